@@ -1,0 +1,8 @@
+add_library(ew_runtime_objects OBJECT dtype.c)
+target_include_directories(ew_runtime_objects PUBLIC include .)
+target_link_libraries(ew_runtime_objects PUBLIC Threads::Threads)
+
+add_library(ew_runtime STATIC $<TARGET_OBJECTS:ew_runtime_objects>)
+add_library(ew::runtime ALIAS ew_runtime)
+target_include_directories(ew_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(ew_runtime PUBLIC Threads::Threads)
