@@ -64,6 +64,15 @@ _Noreturn void fail(Context *context, ew_status status, Span span, const char *p
     PRINTF_LIKE(4);
 _Noreturn void fail_for_memory(Context *context);
 
+// A span as people read it. The texts are in the context's arena.
+typedef struct {
+    const char *place;   // "act.ew:3:16"
+    const char *excerpt; // the source line (part of a long one), a newline and the caret line
+    int line, column;
+} Location;
+
+Location locate(Context *context, Span span);
+
 // For failures outside any context. `error` may be NULL.
 ew_status report(ew_error *error, ew_status status, const char *message);
 
