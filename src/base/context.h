@@ -4,6 +4,7 @@
 
 #include <ew/runtime.h>
 #include <setjmp.h>
+#include <stdarg.h>
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
@@ -58,6 +59,10 @@ __attribute__((returns_nonnull)) void *grow(Context *context, void *array, int c
 
 char *copy_text(Context *context, const char *text, size_t length);
 char *format(Context *context, const char *pattern, ...) PRINTF_LIKE(2);
+char *format_list(Context *context, const char *pattern, va_list arguments);
+
+// A copy on one line, with `?` for each control character and each byte that is not UTF-8.
+char *printable(Context *context, const char *text, size_t length);
 
 // What follows a newline in the message is shown after the source, as its help.
 _Noreturn void fail(Context *context, ew_status status, Span span, const char *pattern, ...)

@@ -29,6 +29,15 @@ static inline Type integer_type(int bits, bool with_sign) {
     return (with_sign ? EW_I8 : EW_U8) + __builtin_ctz(bits / 8);
 }
 
+typedef struct {
+    const char *name;
+    TypeSet set;
+} NamedSet;
+
+// Each comes before those that it contains.
+enum { CONSTRAINT_COUNT = 6 };
+extern const NamedSet CONSTRAINTS[CONSTRAINT_COUNT];
+
 // The set that a constraint or a type's name stands for, or 0.
 TypeSet set_named(const char *name);
 
