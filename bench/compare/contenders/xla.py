@@ -1,0 +1,44 @@
+"""XLA through JAX. The repeats are a loop inside the compiled program, so dispatch is paid once."""
+
+from typing import Any
+
+import jax
+import jax.scipy.special
+from cases import DTYPES, Case, Runner, define
+from formula import INFIX, LIBM, Dialect, Translation, spell
+
+FUNCTIONS = (
+    INFIX
+    | spell("jax.numpy.{}", f"{LIBM} sqrt abs fmod logaddexp min:minimum max:maximum select:where")
+    | spell("jax.lax.{}", "erf erfc rsqrt")
+    | spell("jax.nn.{}", "softplus sigmoid silu mish elu selu relu logsigmoid:log_sigmoid")
+    | spell("jax.nn.{}", "gelu_tanh:gelu")
+)
+# These passes would compute the results once, ahead of the loop.
+NO_HOISTING: dict[str, str | bool] = {
+    "xla_disable_hlo_passes": "while-loop-invariant-code-motion"
+}
+
+
+def function(case: Case) -> Any:
+    dialect = Dialect(FUNCTIONS, load="{}.astype(carrier)", store="{}.astype(stored)")
+    types = {"carrier": DTYPES[case.carrier], "stored": DTYPES[case.row.result]}
+    return define(Translation(case.row, dialect).python(), jax=jax, **types)
+
+
+def prepare(case: Case) -> Runner:
+    kernel = function(case)
+
+    def repeat(count: int, inputs: Any, outputs: Any) -> Any:
+        return jax.lax.fori_loop(0, count, lambda *_: kernel(*inputs), outputs)
+
+    inputs = [jax.device_put(array) for array in case.inputs]
+    outputs = tuple(jax.numpy.array(array) for array in case.outputs)
+    compiled = jax.jit(repeat, donate_argnums=2).lower(1, inputs, outputs).compile(NO_HOISTING)
+
+    def run(count: int) -> Any:
+        nonlocal outputs
+        outputs = jax.block_until_ready(compiled(count, inputs, outputs))
+        return outputs
+
+    return run

@@ -1,0 +1,85 @@
+"""Times the contenders of one case side by side."""
+
+import importlib
+import sys
+import time
+from dataclasses import dataclass
+
+import numpy as np
+from cases import Case, Runner, Setting
+from check import Checker
+from contenders import CONTENDERS
+from formula import Unsupported
+from rows import Row
+
+SAMPLE_SECONDS = 400e-6
+ROUNDS = 20
+CASE_SECONDS = 0.5  # a case that has taken longer stops after three rounds
+FAR_BEHIND = 2  # a peer this many times slower than the best peer stops after three rounds
+THREADS_SETTLE_SECONDS = 3e-3  # lets the last contender's threads stop spinning
+
+
+@dataclass
+class Timing:
+    ns: float  # per element
+    ulp: float | None
+
+
+def seconds_per_call(run: Runner, count: int) -> float:
+    start = time.perf_counter()
+    run(count)
+    return (time.perf_counter() - start) / count
+
+
+def prepare(case: Case, names: list[str]) -> dict[str, Runner]:
+    runners = {}
+    for name in names:
+        module, function = CONTENDERS[name].split(".")
+        try:
+            runners[name] = getattr(importlib.import_module(f"contenders.{module}"), function)(case)
+        except Unsupported:
+            continue
+    return runners
+
+
+def race(case: Case, runners: dict[str, Runner], best: dict[str, float]) -> None:
+    """Lowers each contender's best time over short turns, so that all meet the same drift."""
+    start = time.perf_counter()
+    for round_number in range(ROUNDS):
+        peers = [seconds for name, seconds in best.items() if not name.startswith("ew")]
+        limit = FAR_BEHIND * min(peers, default=np.inf)
+        for name, run in runners.items():
+            patience = 1 if best[name] > 10e-3 else 3
+            if round_number >= patience and best[name] > limit and not name.startswith("ew"):
+                continue
+            if case.threads > 1:
+                time.sleep(THREADS_SETTLE_SECONDS)
+            if best[name] < SAMPLE_SECONDS:
+                run(1)
+            count = max(1, round(SAMPLE_SECONDS / best[name]))
+            best[name] = min(best[name], seconds_per_call(run, count))
+        if round_number >= 2 and time.perf_counter() - start > CASE_SECONDS:
+            return
+
+
+@np.errstate(all="ignore")
+def measure(row: Row, setting: Setting, names: list[str]) -> dict[str, Timing]:
+    case = Case(row, setting)
+    checker = Checker(case)
+    runners = prepare(case, names)
+    errors: dict[str, float | None] = {}
+    best = {}
+    for name, run in list(runners.items()):
+        for output in case.outputs:
+            output.view(np.uint8)[:] = 0x7B  # so that nobody is credited with another's results
+        try:
+            start = time.perf_counter()
+            results = run(1)
+            best[name] = time.perf_counter() - start
+            errors[name] = None if name == "bare" else checker.error(results)
+        except RuntimeError as error:
+            print(f"{row.name} {row.dtype}: {name} is left out: {error}", file=sys.stderr)
+            del runners[name]
+    best = {name: best[name] for name in runners}
+    race(case, runners, best)
+    return {name: Timing(best[name] * 1e9 / case.size, errors[name]) for name in runners}

@@ -1,0 +1,91 @@
+"""Measured cases: their ratios, their printed form and their file."""
+
+import csv
+import math
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from cases import Setting
+from measure import Timing
+from rows import ROWS, Row
+
+BOUNDS = {"tanh": 2, "elementary": 2, "divider": 0.501, "headline": 4, "activation": 4}
+COLUMNS = ["row", "type", "level", "threads", "size", "data", "contender", "ns", "ulp"]
+
+
+@dataclass
+class Result:
+    row: Row
+    setting: Setting
+    timings: dict[str, Timing]
+
+    @property
+    def key(self) -> tuple[str, str, Setting]:
+        return self.row.name, self.row.dtype, self.setting
+
+    @property
+    def ours(self) -> Timing | None:
+        return self.timings.get("ew") or self.timings.get("ew-tensor")
+
+    @property
+    def bound(self) -> float:
+        """ew's promise for the row. A formula has none, so a peer may have twice ew's error."""
+        if self.row.group in BOUNDS:
+            half = self.row.dtype in ("f16", "bf16")
+            return 1 if half else BOUNDS.get(self.row.name, BOUNDS[self.row.group])
+        return 2 * (self.ours.ulp or 0) if self.ours else math.inf
+
+    def peers(self, accurate: bool = False) -> list[str]:
+        """Fastest first. With `accurate`, only those within the bound."""
+        names = [
+            name
+            for name, timing in self.timings.items()
+            if not name.startswith("ew") and not (accurate and (timing.ulp or 0) > self.bound)
+        ]
+        return sorted(names, key=lambda name: self.timings[name].ns)
+
+    def ratio(self, accurate: bool = False) -> float | None:
+        """How many times as fast ew is as the fastest peer."""
+        peers = self.peers(accurate)
+        return self.timings[peers[0]].ns / self.ours.ns if peers and self.ours else None
+
+
+def show_ratio(ratio: float | None) -> str:
+    return "-" if ratio is None else f"{ratio:.2f}x"
+
+
+def show_ulp(ulp: float | None) -> str:
+    return "-" if ulp is None else f"{ulp:.2f}" if ulp < 10 else f"{ulp:.3g}"
+
+
+def line(result: Result) -> str:
+    ours = [name for name in result.timings if name.startswith("ew")]
+    cells = [
+        f"{name} {result.timings[name].ns:.3f} ({show_ulp(result.timings[name].ulp)})"
+        for name in ours + result.peers()
+    ]
+    ratios = f"{show_ratio(result.ratio()):>6} {show_ratio(result.ratio(accurate=True)):>6}"
+    return f"{result.row.name:<14} {result.row.dtype:<4} {ratios}  {'  '.join(cells)}"
+
+
+def write(path: Path, results: Iterable[Result]) -> None:
+    with path.open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(COLUMNS)
+        for result in results:
+            for name, timing in result.timings.items():
+                ulp = "" if timing.ulp is None else f"{timing.ulp:.3g}"
+                case = [result.row.name, result.row.dtype, *astuple(result.setting)]
+                table.writerow([*case, name, f"{timing.ns:.4g}", ulp])
+
+
+def read(path: Path) -> list[Result]:
+    rows = {(row.name, row.dtype): row for row in ROWS}
+    results: dict[tuple[str, str, Setting], Result] = {}
+    with path.open(newline="") as file:
+        for name, dtype, level, threads, size, data, who, ns, ulp in list(csv.reader(file))[1:]:
+            result = Result(rows[name, dtype], Setting(level, int(threads), int(size), data), {})
+            timings = results.setdefault(result.key, result).timings
+            timings[who] = Timing(float(ns), float(ulp) if ulp else None)
+    return list(results.values())
