@@ -1,4 +1,6 @@
-add_library(ew_runtime_objects OBJECT dtype.c)
+add_library(ew_runtime_objects OBJECT
+    call.c copy.c cpus.c dlpack.c dtype.c nest.c overlap.c param.c pool.c report.c schedule.c view.c
+    walk.c)
 target_include_directories(ew_runtime_objects PUBLIC include .)
 target_link_libraries(ew_runtime_objects PUBLIC Threads::Threads)
 

@@ -1,0 +1,20 @@
+// Runs a kernel over a whole nest, with threads, stages and streaming stores where they pay.
+#ifndef EW_SCHEDULE_H
+#define EW_SCHEDULE_H
+
+#include "walk.h"
+
+// Work is the time that one core takes, in units of ew_kernel.cost: about 200 to the nanosecond.
+enum {
+    WORK_PER_BYTE = 2,          // read or written, from L2
+    WORK_PER_THREAD = 10000000, // waking a thread costs the caller up to a twentieth of this
+    WORK_FOR_STAGES = 200000,   // less does not repay the planning of stages
+    STREAM_BYTES = 48 << 20,    // operands as large as this do not stay in the cache
+};
+
+// Needs a merged nest of the kernel's arguments, and leaves it as it was. It writes nothing if it
+// returns EW_ERROR_MEMORY. The fault's index is known only if `mode.in_order`, and is else -1.
+ew_status ew_rt_schedule(const ew_kernel *kernel, const Nest *nest, WalkMode mode,
+                         const ew_call_options *options, ew_fault *fault);
+
+#endif
