@@ -2,7 +2,6 @@
 
 from native import CACHE, HERE, PEERS
 
-XLA_FLAGS = {"avx512": "--xla_cpu_prefer_vector_width=512", "avx2": "--xla_cpu_max_isa=AVX2"}
 LEVELS = {
     "avx512": {"EW_TARGET": "native"},
     "avx2": {
@@ -11,6 +10,7 @@ LEVELS = {
         "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
         "ATEN_CPU_CAPABILITY": "avx2",
         "CXX": f"{HERE}/contenders/g++-avx2",
+        "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
         "NUMBA_CPU_NAME": "x86-64-v3",
         "NUMBA_CPU_FEATURES": "",
     },
@@ -27,7 +27,6 @@ def environment(level: str, threads: int) -> dict[str, str]:
         "LD_PRELOAD": f"{PEERS}/lib/libsleef.so",
         "TORCHINDUCTOR_CACHE_DIR": f"{CACHE}/inductor-{level}",
         "TORCHINDUCTOR_COMPILE_THREADS": "1",
-        "XLA_FLAGS": XLA_FLAGS[level],
         "JAX_PLATFORMS": "cpu",
         "JAX_ENABLE_X64": "1",
         "JAX_CPU_ENABLE_ASYNC_DISPATCH": "0",

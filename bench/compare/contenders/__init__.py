@@ -13,6 +13,7 @@ CONTENDERS = {
     "torch": "torch.eager",
     "inductor": "torch.inductor",
     "xla": "xla.prepare",
+    "xla-tuned": "xla.tuned",
     "numba": "numba.prepare",
     "numexpr": "numexpr.prepare",
     "halide": "halide.prepare",

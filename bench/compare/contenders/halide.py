@@ -1,6 +1,7 @@
 """Halide: a vectorised pipeline, compiled ahead of time with no assertions."""
 
 import contextlib
+import io
 from importlib.metadata import version
 from pathlib import Path
 
@@ -46,7 +47,7 @@ def prepare(case: Case) -> Runner:
         kernel = define(source, hl=hl, carrier=TYPES[case.carrier], stored=stored)
         result[i] = kernel(*(array[i] for array in inputs))
         result.vectorize(i, width, hl.TailStrategy.RoundUp)
-        with contextlib.redirect_stdout(None):  # a warning that half types are widened
+        with contextlib.redirect_stdout(io.StringIO()):  # a warning that half types are widened
             result.compile_to_object(str(path), inputs, "pipeline", hl.Target(target))
 
     key = f"{version('halide')} {source} {case.row.dtype} {target} {width}"

@@ -14,6 +14,7 @@ FUNCTIONS = (
     | spell("{}", "select:where min:minimum max:maximum")
     | {"pow": "({} ** {})"}
 )
+OPTIONS = {"casting": "same_kind", "ex_uses_vml": False}
 
 
 def prepare(case: Case) -> Runner:
@@ -35,6 +36,6 @@ def prepare(case: Case) -> Runner:
         programs.append((numexpr.NumExpr(text, signature), [values[name] for name in used], output))
 
     def call() -> list[Array]:
-        return [run(*arrays, out=out, ex_uses_vml=False) for run, arrays, out in programs]
+        return [run(*arrays, out=out, **OPTIONS) for run, arrays, out in programs]
 
     return python_runner(call)

@@ -7,6 +7,8 @@ import jax.scipy.special
 from cases import DTYPES, Case, Runner, define
 from formula import INFIX, LIBM, Dialect, Translation, spell
 
+from contenders.loops import VECTOR_BYTES
+
 FUNCTIONS = (
     INFIX
     | spell("jax.numpy.{}", f"{LIBM} sqrt abs fmod logaddexp min:minimum max:maximum select:where")
@@ -14,10 +16,6 @@ FUNCTIONS = (
     | spell("jax.nn.{}", "softplus sigmoid silu mish elu selu relu logsigmoid:log_sigmoid")
     | spell("jax.nn.{}", "gelu_tanh:gelu")
 )
-# These passes would compute the results once, ahead of the loop.
-NO_HOISTING: dict[str, str | bool] = {
-    "xla_disable_hlo_passes": "while-loop-invariant-code-motion"
-}
 
 
 def function(case: Case) -> Any:
@@ -26,7 +24,7 @@ def function(case: Case) -> Any:
     return define(Translation(case.row, dialect).python(), jax=jax, **types)
 
 
-def prepare(case: Case) -> Runner:
+def prepare(case: Case, **options: Any) -> Runner:
     kernel = function(case)
 
     def repeat(count: int, inputs: Any, outputs: Any) -> Any:
@@ -34,7 +32,9 @@ def prepare(case: Case) -> Runner:
 
     inputs = [jax.device_put(array) for array in case.inputs]
     outputs = tuple(jax.numpy.array(array) for array in case.outputs)
-    compiled = jax.jit(repeat, donate_argnums=2).lower(1, inputs, outputs).compile(NO_HOISTING)
+    # This pass would compute the results once, ahead of the loop.
+    options["xla_disable_hlo_passes"] = "while-loop-invariant-code-motion"
+    compiled = jax.jit(repeat, donate_argnums=2).lower(1, inputs, outputs).compile(options)
 
     def run(count: int) -> Any:
         nonlocal outputs
@@ -42,3 +42,9 @@ def prepare(case: Case) -> Runner:
         return outputs
 
     return run
+
+
+def tuned(case: Case) -> Runner:
+    """Full-width vectors and the older code generator: up to three times the defaults' speed."""
+    bits = 8 * VECTOR_BYTES[case.level]
+    return prepare(case, xla_cpu_prefer_vector_width=bits, xla_cpu_use_fusion_emitters=False)
