@@ -97,8 +97,15 @@ ew_status parse_file(const char *path, ew_module **module, ew_error *error);
 // The one kernel that `source` names.
 const ew_signature *signature_of(Source source);
 
+// The kernels that `source` names, which are all of a file given without :NAME. NULL past the last.
+const ew_signature *nth_kernel(Source source, int index);
+
 // The dtype of this name. Fails with the list of them.
 ew_dtype dtype_option(const char *name);
+
+// The choices of types in a repeated --type: "f32,f16" is two, and "T=f32,U=i8" is one. Without the
+// option, the one choice is "f32".
+Words type_choices(const Arguments *arguments);
 
 // ---- The commands, each in a file of its name. Each returns the exit status.
 
