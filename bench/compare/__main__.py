@@ -1,61 +1,117 @@
 """Compares ew's speed with its peers'. docs/performance.md has the method."""
 
 import argparse
+import dataclasses
+import importlib
 import itertools
-import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor
+import sys
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
+from typing import Any
 
+import report
 import results
 from cases import SPECIALS, Setting
 from contenders import CONTENDERS
-from levels import LEVELS, environment
+from latency import LATENCIES
+from levels import LEVELS, worker
 from measure import measure
 from native import HERE
 from results import Result
 from rows import ROWS
+from suites import SUITES, Suite
+
+ROOT = HERE.parents[1]
+PAGE = ROOT / "docs" / "performance.md"
+OVERRIDES = ("levels", "threads", "sizes", "data", "contenders")
+LEGEND = "ratio to the fastest peer, to the fastest accurate one, then ns/element (worst ULP)"
 
 
-def words(text: str) -> list[str]:
-    return text.split(",")
+def some_of(known: Collection[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        if unknown := set(text.split(",")) - set(known):
+            raise argparse.ArgumentTypeError(f"{unknown.pop()!r} is not one of {', '.join(known)}")
+        return text.split(",")
+
+    return parse
+
+
+def counts(text: str) -> list[int]:
+    numbers = [int(word) for word in text.split(",")]
+    if min(numbers) < 1:
+        raise ValueError(text)
+    return numbers
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("--build", type=Path, default=HERE.parents[1] / "build", help="the folder ew is built in")
-    add("--rows", type=words, help="rows or groups")
-    add("--types", type=words)
-    add("--peers", type=words, default=[c for c in CONTENDERS if not c.startswith("ew-")])
-    add("--levels", type=words, default=list(LEVELS))
-    add("--sizes", type=words, default=["65536"])
-    add("--threads", type=words, default=["1"])
-    add("--data", type=words, default=["plain"], help=", ".join(SPECIALS))
-    add("--output", type=Path)
-    return parser.parse_args()
+    parser = argparse.ArgumentParser("bench/run PEERS", description=__doc__)
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="where ew is built")
+    parser.add_argument("--save", action="store_true", help="rewrite bench/results and the page")
+    lists = parser.add_argument_group("lists, with commas").add_argument
+    suites = [*SUITES, *LATENCIES]
+    lists("--suites", type=some_of(suites), default=suites, help=", ".join(suites))
+    names = dict.fromkeys([row.group for row in ROWS] + [row.name for row in ROWS])
+    lists("--rows", type=some_of(names), help="rows or their groups")
+    lists("--types", type=some_of({row.dtype for row in ROWS}))
+    lists("--contenders", type=some_of(CONTENDERS), help=", ".join(CONTENDERS))
+    lists("--levels", type=some_of(LEVELS), help=", ".join(LEVELS))
+    lists("--data", type=some_of(["plain", *SPECIALS]), help=", ".join(SPECIALS))
+    lists("--sizes", type=counts, help="in elements")
+    lists("--threads", type=counts)
+    options = parser.parse_args()
+    if options.save and any(getattr(options, name) for name in ("rows", "types", *OVERRIDES)):
+        parser.error("--save takes whole suites: leave out the other lists")
+    return options
 
 
-def main() -> None:
+def narrowed(suite: Suite, options: argparse.Namespace) -> Suite:
+    changes: dict[str, Any] = {k: getattr(options, k) for k in OVERRIDES if getattr(options, k)}
+    changes["rows"] = [
+        row
+        for row in suite.rows
+        if (not options.rows or row.name in options.rows or row.group in options.rows)
+        and (not options.types or row.dtype in options.types)
+    ]
+    return dataclasses.replace(suite, **changes)
+
+
+def run(suite: Suite) -> Iterator[Result]:
+    for level, threads in itertools.product(suite.levels, suite.threads):
+        with worker(level, threads) as process:
+            for size, data in itertools.product(suite.sizes, suite.data):
+                # Threads get equal parts, of whole cache lines.
+                size += -size % (64 * threads) if threads > 1 else 0
+                setting = Setting(level, threads, size, data)
+                print(f"\n# {level}, threads={threads}, size={size}, {data} data: {LEGEND}")
+                for row in suite.rows:
+                    timings = process.submit(measure, row, setting, suite.contenders_of(row))
+                    result = Result(row, setting, timings.result())
+                    print(results.line(result), flush=True)
+                    yield result
+
+
+def main() -> int:
     options = parse_arguments()
-    rows = [r for r in ROWS if not options.rows or {r.name, r.group} & set(options.rows)]
-    rows = [r for r in rows if not options.types or r.dtype in options.types]
     os.environ["EW_BENCH_BUILD"] = str(options.build)
-    base, cpus, found = dict(os.environ), sorted(os.sched_getaffinity(0)), []
-    for level, threads in itertools.product(options.levels, map(int, options.threads)):
-        os.environ.clear()
-        os.environ.update(base | environment(level, threads))
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), os.sched_setaffinity, (0, cpus[-threads:])) as worker:
-            for size, data in itertools.product(options.sizes, options.data):
-                setting = Setting(level, threads, int(size), data)
-                print(f"# {setting}: vs fastest, vs fastest within the bound, then ns/element (worst ULP)")
-                for row in rows:
-                    names = [n for n in options.peers if n.startswith("ew") or (n == "bare") == (row.group == "memory")]
-                    found.append(Result(row, setting, worker.submit(measure, row, setting, names).result()))
-                    print(results.line(found[-1]), flush=True)
-    if options.output:
-        results.write(options.output, found)
+    failed = False
+    for name in options.suites:
+        if name in LATENCIES:
+            parts = {name: LATENCIES[name]()}
+        else:
+            suite = narrowed(SUITES[name], options)
+            found = list(run(suite))
+            parts = report.sections(name, found)
+            failed |= "ew" in suite.contenders and not all(result.ours for result in found)
+            if options.save:
+                results.write(ROOT / "bench" / "results" / f"{name}.csv", found)
+            if options.save and name == "table":  # matplotlib is slow to import
+                importlib.import_module("chart").draw(PAGE.with_suffix(".svg"), found)
+        print(f"\n{next(iter(parts.values()))}", flush=True)
+        if options.save:
+            report.rewrite(PAGE, parts)
+    return failed
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

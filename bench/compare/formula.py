@@ -73,8 +73,12 @@ def spell(template: str, names: str) -> dict[str, str]:
 
 
 def result_count(row: Row) -> int:
-    last = ast.parse(row.formula.rpartition(";")[2].strip(), mode="eval").body
-    return len(last.elts) if isinstance(last, ast.Tuple) else 1
+    """One more than the commas that are outside all parentheses."""
+    depth, count = 0, 1
+    for character in row.formula:
+        depth += (character == "(") - (character == ")")
+        count += character == "," and depth == 0
+    return count
 
 
 @dataclass

@@ -1,5 +1,12 @@
 """Holds every contender in a process to one instruction set and one thread count."""
 
+import multiprocessing
+import os
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from unittest.mock import patch
+
 from native import CACHE, HERE, PEERS
 
 LEVELS = {
@@ -33,3 +40,15 @@ def environment(level: str, threads: int) -> dict[str, str]:
         "JAX_COMPILATION_CACHE_DIR": f"{CACHE}/xla-{level}",
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
     }
+
+
+@contextmanager
+def worker(level: str, threads: int) -> Iterator[ProcessPoolExecutor]:
+    """A fresh process, since peers read their settings once. It has one CPU for each thread."""
+    cpus = sorted(os.sched_getaffinity(0))[-threads:]
+    spawn = multiprocessing.get_context("spawn")
+    with (
+        patch.dict(os.environ, environment(level, threads)),
+        ProcessPoolExecutor(1, spawn, os.sched_setaffinity, (0, cpus)) as process,
+    ):
+        yield process

@@ -31,15 +31,10 @@ def seconds_per_call(run: Runner, count: int) -> float:
     return (time.perf_counter() - start) / count
 
 
-def prepare(case: Case, names: list[str]) -> dict[str, Runner]:
-    runners = {}
-    for name in names:
-        module, function = CONTENDERS[name].split(".")
-        try:
-            runners[name] = getattr(importlib.import_module(f"contenders.{module}"), function)(case)
-        except Unsupported:
-            continue
-    return runners
+def prepare(name: str, case: Case) -> Runner:
+    module, function = CONTENDERS[name].split(".")
+    runner: Runner = getattr(importlib.import_module(f"contenders.{module}"), function)(case)
+    return runner
 
 
 def race(case: Case, runners: dict[str, Runner], best: dict[str, float]) -> None:
@@ -66,20 +61,20 @@ def race(case: Case, runners: dict[str, Runner], best: dict[str, float]) -> None
 def measure(row: Row, setting: Setting, names: list[str]) -> dict[str, Timing]:
     case = Case(row, setting)
     checker = Checker(case)
-    runners = prepare(case, names)
-    errors: dict[str, float | None] = {}
-    best = {}
-    for name, run in list(runners.items()):
-        for output in case.outputs:
-            output.view(np.uint8)[:] = 0x7B  # so that nobody is credited with another's results
+    runners, best, errors = {}, {}, {}
+    for name in names:
         try:
+            run = prepare(name, case)
+            for output in case.outputs:
+                output.view(np.uint8)[:] = 0x7B  # nobody is credited with another's results
             start = time.perf_counter()
             results = run(1)
-            best[name] = time.perf_counter() - start
+            seconds = time.perf_counter() - start
             errors[name] = None if name == "bare" else checker.error(results)
+            runners[name], best[name] = run, seconds
+        except Unsupported:
+            continue
         except RuntimeError as error:
             print(f"{row.name} {row.dtype}: {name} is left out: {error}", file=sys.stderr)
-            del runners[name]
-    best = {name: best[name] for name in runners}
     race(case, runners, best)
     return {name: Timing(best[name] * 1e9 / case.size, errors[name]) for name in runners}

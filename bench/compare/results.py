@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cases import Setting
 from measure import Timing
-from rows import ROWS, Row
+from rows import Row
 
 BOUNDS = {"tanh": 2, "elementary": 2, "divider": 0.501, "headline": 4, "activation": 4}
 COLUMNS = ["row", "type", "level", "threads", "size", "data", "contender", "ns", "ulp"]
@@ -19,10 +19,6 @@ class Result:
     row: Row
     setting: Setting
     timings: dict[str, Timing]
-
-    @property
-    def key(self) -> tuple[str, str, Setting]:
-        return self.row.name, self.row.dtype, self.setting
 
     @property
     def ours(self) -> Timing | None:
@@ -70,6 +66,7 @@ def line(result: Result) -> str:
 
 
 def write(path: Path, results: Iterable[Result]) -> None:
+    path.parent.mkdir(exist_ok=True)
     with path.open("w", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(COLUMNS)
@@ -78,14 +75,3 @@ def write(path: Path, results: Iterable[Result]) -> None:
                 ulp = "" if timing.ulp is None else f"{timing.ulp:.3g}"
                 case = [result.row.name, result.row.dtype, *astuple(result.setting)]
                 table.writerow([*case, name, f"{timing.ns:.4g}", ulp])
-
-
-def read(path: Path) -> list[Result]:
-    rows = {(row.name, row.dtype): row for row in ROWS}
-    results: dict[tuple[str, str, Setting], Result] = {}
-    with path.open(newline="") as file:
-        for name, dtype, level, threads, size, data, who, ns, ulp in list(csv.reader(file))[1:]:
-            result = Result(rows[name, dtype], Setting(level, int(threads), int(size), data), {})
-            timings = results.setdefault(result.key, result).timings
-            timings[who] = Timing(float(ns), float(ulp) if ulp else None)
-    return list(results.values())

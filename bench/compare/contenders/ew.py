@@ -61,7 +61,7 @@ def libew() -> ctypes.CDLL:
 def succeed(function: Any, *arguments: Any) -> None:
     error = Error()
     if function(*arguments, byref(error)):
-        raise Unsupported(error.message.decode())
+        raise RuntimeError(error.message.decode())
 
 
 def source(row: Row) -> str:
@@ -119,7 +119,11 @@ def tensor(case: Case) -> Runner:
 
 def ahead_of_time(case: Case) -> Runner:
     kernel = Kernel(case.row)
-    item, code, header = BuildItem(kernel.module, kernel.name, kernel.types or None), Buffer(), Buffer()
+    item, code, header = (
+        BuildItem(kernel.module, kernel.name, kernel.types or None),
+        Buffer(),
+        Buffer(),
+    )
     target = None if case.level == "avx512" else b"x86-64-v3"
     succeed(libew().ew_build, byref(item), 1, b"aot_", target, byref(code), byref(header))
     data = ctypes.string_at(code.data, code.size)

@@ -36,7 +36,9 @@ def prepare(case: Case) -> Runner:
     # Halide has erf in f32 alone.
     functions = {k: v for k, v in FUNCTIONS.items() if k != "erf" or case.carrier == "f32"}
     load, store = "hl.cast(carrier, {})", "hl.cast(stored, {})"
-    source = Translation(case.row, Dialect(functions, load.format("hl.f64({})"), load=load, store=store)).python()
+    source = Translation(
+        case.row, Dialect(functions, load.format("hl.f64({})"), load=load, store=store)
+    ).python()
     stored = TYPES[case.row.dtype]
     target = f"{TARGETS[case.level]}-no_runtime-no_asserts-no_bounds_query"
     width = min(2 * lanes(case), case.size // case.threads)

@@ -39,7 +39,9 @@ def vector_loop(case: Case, symbols: dict[str, str], link: str, needs: str = "")
     code = Translation(case.row, Dialect(functions, "((V)(R){})", "V {} = {};"))
     body = [f"V {name} = load(*(S *)(p{i} + i));" for i, name in enumerate(code.inputs)]
     body += code.statements
-    body += [f"*(S *)(p{i} + i) = store({r});" for i, r in enumerate(code.results, len(code.inputs))]
+    body += [
+        f"*(S *)(p{i} + i) = store({r});" for i, r in enumerate(code.results, len(code.inputs))
+    ]
     stored, bf16 = STORED[case.row.dtype], case.row.dtype == "bf16"
     loop = c_loop([stored] * len(case.arrays), lanes(case), body)
     if needs not in loop:

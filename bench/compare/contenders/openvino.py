@@ -30,7 +30,9 @@ def prepare(case: Case) -> Runner:
     compiled = CORE.compile_model(model, "CPU", options | {"ENABLE_CPU_PINNING": False})
     request = compiled.create_infer_request()
     for port, array in zip([*compiled.inputs, *compiled.outputs], case.arrays, strict=True):
-        request.set_tensor(port, ov.Tensor(array.view(f"f{array.itemsize}"), ov.Shape([case.size]), stored))
+        request.set_tensor(
+            port, ov.Tensor(array.view(f"f{array.itemsize}"), ov.Shape([case.size]), stored)
+        )
     # The base class's method skips the Python wrapper's handling of arguments.
     run = python_runner(ov._pyopenvino.InferRequest.infer, request, {}, True, False)
     return lambda count: (run(count), case.outputs)[1]

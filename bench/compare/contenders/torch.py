@@ -14,7 +14,9 @@ from contenders.numpy import eager_runner
 
 TORCH = "sqrt rsqrt abs square reciprocal fmod logaddexp sigmoid relu selu celu hardshrink"
 # torch.nn.functional wraps these, and hides their `out=`.
-NN = "softplus silu mish gelu elu leaky_relu hardsigmoid hardswish softshrink logsigmoid:log_sigmoid"
+NN = (
+    "softplus silu mish gelu elu leaky_relu hardsigmoid hardswish softshrink logsigmoid:log_sigmoid"
+)
 FUNCTIONS = (
     INFIX
     | spell("torch.{}", f"{LIBM} {TORCH} select:where ndtr:special.ndtr")
