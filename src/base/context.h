@@ -78,6 +78,9 @@ typedef struct {
 
 Location locate(Context *context, Span span);
 
+// Counts from 0.
+int line_of(const Source *source, uint32_t offset);
+
 // For failures outside any context. `error` may be NULL.
 ew_status report(ew_error *error, ew_status status, const char *message);
 

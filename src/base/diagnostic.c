@@ -56,7 +56,7 @@ char *printable(Context *context, const char *text, size_t length) {
     return copy;
 }
 
-static int line_of(const Source *source, uint32_t offset) {
+int line_of(const Source *source, uint32_t offset) {
     int low = 0, high = source->line_count;
     while (high - low > 1) {
         int middle = (low + high) / 2;

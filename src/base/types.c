@@ -39,6 +39,11 @@ Type promote_types(Type a, Type b) {
     return first_common(a, b, SET_ANY);
 }
 
+Type promote_weakly(Type type, Type weak) {
+    bool is_higher = is_float(weak) ? !is_float(type) : is_integer(weak) && type == EW_BOOL;
+    return is_higher ? weak : type;
+}
+
 Type promote_into(Type type, TypeSet set) {
     return first_common(type, type, set);
 }

@@ -44,6 +44,9 @@ TypeSet set_named(const char *name);
 // NumPy 2's result type. bf16 goes as f16 does, and the two together give f32.
 Type promote_types(Type a, Type b);
 
+// The same for `type` with a Python scalar, whose type `weak` counts only by its kind, or is none.
+Type promote_weakly(Type type, Type weak);
+
 // The first type of the set that NumPy would convert `type` to, or EW_NO_DTYPE.
 Type promote_into(Type type, TypeSet set);
 

@@ -27,4 +27,7 @@ typedef struct {
 // is within the limit, so that later stages need no limit of their own.
 const Entry *check_entry(Context *context, const Request *request);
 
+// Fails for an operand that the C API does not allow.
+void check_operand(Context *context, const struct ew_operand *operand);
+
 #endif
