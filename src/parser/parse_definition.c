@@ -81,13 +81,35 @@ static void parse_require(Parser *parser, Statement *require) {
             : format(context, "%s does not hold", quote(context, require->value->span));
 }
 
-// results = expression { "," expression }
+// Whether a bracket comes next that holds a comma of its own.
+static bool at_tuple(const Parser *parser) {
+    Token token = parser->token;
+    for (int open = token.kind == '('; open > 0 && token.kind != TOKEN_END;) {
+        token = scan_token(token.span.source, token.span.end);
+        if (token.kind == ',' && open == 1)
+            return true;
+        open += (token.kind == '(') - (token.kind == ')');
+    }
+    return false;
+}
+
+static void parse_result(Parser *parser, Statement *statement) {
+    PUSH(parser->context, statement->results, statement->count, parse_expression(parser));
+    limit_count(parser, statement->count, statement->span);
+}
+
+// results = expression { "," expression }, which may stand in ( )
 static void parse_results(Parser *parser, Statement *statement) {
     statement->kind = STATEMENT_RETURN;
-    do {
-        PUSH(parser->context, statement->results, statement->count, parse_expression(parser));
-        limit_count(parser, statement->count, statement->span);
-    } while (take_comma(parser));
+    if (at_tuple(parser)) {
+        for (Span opening = open_list(parser, '(');
+             list_continues(parser, opening, statement->count);)
+            parse_result(parser, statement);
+        return;
+    }
+    do
+        parse_result(parser, statement);
+    while (take_comma(parser));
 }
 
 static Statement *new_statement(Parser *parser) {
