@@ -26,9 +26,9 @@ class Layout:
 
 LAYOUTS = [
     Layout("WIDE_F32", np.float32, 16, 0.625, 9.125, 2),
-    Layout("WIDE_F64", np.float64, 16, 1.5, 19.125, 7),
+    Layout("WIDE_F64", np.float64, 16, 1.5, 19.125, 8),
     Layout("NARROW_F32", np.float32, 8, 0.75, 9.125, 3),
-    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 11),
+    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 13),
 ]
 
 
