@@ -80,9 +80,6 @@ static void check_float_tool(const Scope *scope, Op op, Term *const *operands, S
     const char *name = OP_INFO[op].spelling;
     if (!scope->checker->traits.float_tools)
         SOURCE_ERROR(scope, span, "%s is used where FLOAT_TOOLS does not hold", name);
-    if (is_half(operands[0]->type))
-        TYPE_ERROR(scope, span, "%s is for f32 and f64, not %s\nwrite %s", name,
-                   type_name(operands[0]->type), cast_text(scope, EW_F32, operands[0]->span));
     if (op != OP_REDUCE)
         return;
     double bits = operands[1]->value.real;
