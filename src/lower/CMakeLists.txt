@@ -1,0 +1,3 @@
+ew_layer(lower
+    SOURCES casts.c graph.c inline.c integers.c print.c schedule.c simplify.c stages.c tile.c verify.c
+    USES ew_parser m)

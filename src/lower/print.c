@@ -1,0 +1,143 @@
+// Writes a loop as text, for `ew explain`.
+#include "lower/loop.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    FILE *out;
+    const Loop *loop;
+    int *names; // values are numbered in the order that they are shown
+    int name_count;
+} Printer;
+
+static void print_constant(FILE *out, Node *node) {
+    if (is_float(node->type))
+        fprintf(out, "%.*g", node->type == EW_F32 ? 9 : 17, real_of(node));
+    else if (node->type == EW_BOOL)
+        fputs(node->bits ? "true" : "false", out);
+    else
+        fprintf(out, is_signed(node->type) ? "%" PRId64 : "%" PRIu64, node->bits);
+}
+
+static void print_value(Printer *p, const char *before, Node *node) {
+    fputs(before, p->out);
+    if (is_constant(node)) {
+        print_constant(p->out, node);
+        return;
+    }
+    if (!p->names[node->id])
+        p->names[node->id] = ++p->name_count;
+    fprintf(p->out, "%%%d", p->names[node->id]);
+}
+
+static void print_operation(Printer *p, Node *node) {
+    fputs(CODE_INFO[node->code].name, p->out);
+    if (node->table)
+        fprintf(p->out, " table%d,", node->table->number);
+    for (int i = 0; i < arity(node); i++)
+        print_value(p, i ? ", " : " ", node->in[i]);
+}
+
+static void print_block(Printer *p, const Block *block, int depth);
+
+static void print_body(Printer *p, const Instruction *it, int depth) {
+    fputs(":\n", p->out);
+    print_block(p, &it->body, depth + 1);
+    fprintf(p->out, "%*s", 4 * (depth + 1), "");
+    print_value(p, "yield ", it->node->in[1]);
+}
+
+static void print_instruction(Printer *p, const Instruction *it, int depth) {
+    FILE *out = p->out;
+    Node *node = it->node;
+    const Operand *operand = &p->loop->program.operands[it->operand];
+    if (it->action <= DO_REPEAT) {
+        print_value(p, "", node);
+        fprintf(out, ": %s = ", type_name(node->type));
+    }
+    switch (it->action) {
+    case DO_LOAD:
+        fprintf(out, operand->role == EW_PARAM ? "splat %s" : "load %s[i]", operand->name);
+        break;
+    case DO_COMPUTE: print_operation(p, node); break;
+    case DO_FAST: print_value(p, "", node->in[2]); break;
+    case DO_RARE:
+        print_value(p, "", node->in[2]);
+        print_value(p, ", but in any lanes where ", node->in[0]);
+        print_body(p, it, depth);
+        break;
+    case DO_REPEAT:
+        print_value(p, "repeat ", node->in[0]);
+        print_value(p, " from ", node->in[0]->in[0]);
+        fprintf(out, " until it settles, at most %" PRIu64 " times", node->bits);
+        print_body(p, it, depth);
+        break;
+    case DO_WATCH: print_value(p, "watch ", node); break;
+    case DO_WATCH_EXTREME:
+        fputs("watch extreme ", out);
+        print_operation(p, node);
+        break;
+    case DO_BAIL: fputs("if any watch holds, leave this tile to the edge loop", out); break;
+    case DO_CHECK:
+        print_value(p, "check not ", node);
+        print_value(p, ", else fault ", it->fault);
+        break;
+    case DO_STORE:
+        fprintf(out, "store %s[i]", operand->name);
+        print_value(p, ", ", node);
+        break;
+    }
+}
+
+static void print_block(Printer *p, const Block *block, int depth) {
+    for (int i = 0; i < block->count; i++) {
+        fprintf(p->out, "%*s", 4 * depth, "");
+        print_instruction(p, &block->items[i], depth);
+        fputc('\n', p->out);
+    }
+}
+
+// Each table is shown once, where it is first used.
+static void print_tables(Printer *p, const Block *block, bool *shown) {
+    for (int i = 0; i < block->count; i++) {
+        const Instruction *it = &block->items[i];
+        print_tables(p, &it->body, shown);
+        if (it->action != DO_COMPUTE || !it->node->table || shown[it->node->table->number])
+            continue;
+        const Entries *table = it->node->table;
+        shown[table->number] = true;
+        fprintf(p->out, "table%d:", table->number);
+        for (int k = 0; k < table->count; k++) {
+            fputs(k % 4 ? " " : "\n    ", p->out);
+            print_constant(p->out, &(Node){N_CONSTANT, it->node->type, .bits = table->bits[k]});
+        }
+        fputc('\n', p->out);
+    }
+}
+
+void print_loop(FILE *out, const Loop *loop, const Checks *checks) {
+    const Graph *g = loop->program.graph;
+    Printer p = {out, loop, NEW(g->context, int, g->count), 0};
+    const Block *blocks[] = {&loop->entry, &loop->preamble, &loop->main, &loop->edge};
+    const char *titles[] = {
+        "on entry",
+        "hoisted, if n > 0",
+        format(g->context, "main loop, i += %d: %d interleaved x %d lanes",
+               loop->parts * loop->lanes, loop->parts, loop->lanes),
+        format(g->context, "edge loop, i += %d: %d lanes, masked", loop->lanes, loop->lanes),
+    };
+    for (int i = 0; i < 4; i++) {
+        if (blocks[i]->count)
+            fprintf(out, "%s:\n", titles[i]);
+        print_block(&p, blocks[i], 1);
+    }
+    for (int i = 0; i < loop->program.failure_count; i++) {
+        const Failure *failure = &loop->program.failures[i];
+        const ew_check *check = &checks->items[failure->check];
+        fprintf(out, "fault %d: %s: %s\n", failure->check << FAULT_STATUS_BITS | failure->status,
+                check->place, check->text);
+    }
+    bool *shown = NEW(g->context, bool, g->tables ? g->tables->number + 1 : 1);
+    for (int i = 0; i < 4; i++)
+        print_tables(&p, blocks[i], shown);
+}
