@@ -6,8 +6,9 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
-from formula import result_count
 from numpy.typing import NDArray
+
+from formula import result_count
 from rows import Row
 
 Array = NDArray[Any]

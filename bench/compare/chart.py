@@ -6,6 +6,7 @@ from statistics import geometric_mean
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+
 from report import GOALS, ratios
 from results import Result
 

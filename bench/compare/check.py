@@ -6,6 +6,7 @@ from typing import Any
 
 import ml_dtypes
 import numpy as np
+
 from cases import DTYPES, Array, Case
 from formula import INFIX, LIBM, Dialect, Translation, spell
 from native import c_loop, library, pointers
@@ -20,6 +21,7 @@ REFERENCE = Dialect(
     | {name: "{}" if name in FLOATS else "__builtin_truncl({})" for name in DTYPES}
     | {
         "select": "({} ? {} : {})",
+        "softplus": "({0} > 1000 ? {0} : __builtin_log1pl(__builtin_expl({0})))",
         "sign": "(({0} > 0) - ({0} < 0))",
         "floor_div": "__builtin_floorl({} / {})",
         "saturating": "{}",  # no row's inputs reach a limit
@@ -33,7 +35,7 @@ REFERENCE = Dialect(
 
 def sample(array: Any) -> Array:
     """Elements from all over a contender's array."""
-    picked = array[:: max(1, len(array) // SAMPLE)]
+    picked = array[:: len(array) // SAMPLE | 1]  # an odd step does not beat with the pattern
     exact = picked.double() if hasattr(picked, "double") else picked  # NumPy cannot read torch bf16
     return np.asarray(exact, np.float64)
 

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+
 from contenders.ew import Kernel, built
 from native import CACHE
 from report import markdown

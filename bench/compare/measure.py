@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
+
 from cases import Case, Runner, Setting
 from check import Checker
 from contenders import CONTENDERS

@@ -1,11 +1,15 @@
 """Sums results up as Markdown tables, and puts them into the performance page."""
 
+import os
+import platform
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from statistics import geometric_mean
 
+from native import PEERS
 from results import Result, show_ratio, show_ulp
 from rows import FLOATS
 
@@ -142,6 +146,19 @@ def calls(result: Result) -> str:
     return " / ".join(f"{t.ns * result.setting.size:,.0f}" if t else "-" for t in timings)
 
 
+def setup() -> str:
+    cpu = dict(re.findall(r"(?m)^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text()))
+    packages = "numpy scipy torch jax numba numexpr halide openvino".split()
+    versions = {name: version(name) for name in packages} | {"glibc": platform.libc_ver()[1]}
+    for name in ("onednn", "sleef"):
+        versions[name] = next(PEERS.glob(f"conda-meta/{name}-[0-9]*")).name.split("-")[1]
+    return (
+        f"CPU: {cpu['model name']} (family {cpu['cpu family']}, model {cpu['model']}), "
+        f"{len(os.sched_getaffinity(0))} cores.\n"
+        f"Peers: {', '.join(f'{name} {number}' for name, number in versions.items())}."
+    )
+
+
 def sections(suite: str, results: list[Result]) -> dict[str, str]:
     """The page's generated parts that come from a suite. The first is printed too."""
 
@@ -150,8 +167,8 @@ def sections(suite: str, results: list[Result]) -> dict[str, str]:
 
     match suite:
         case "table":
-            levels = {level: by_type(results, level) for level in LEVEL_NAMES}
-            return {"summary": summary(results), **levels, "memory": memory(results)}
+            parts = {"summary": summary(results), "memory": memory(results), "setup": setup()}
+            return parts | {level: by_type(results, level) for level in LEVEL_NAMES}
         case "sizes":
             ends = [result for result in results if result.setting.size in (16, 65536)]
             return {suite: grid(results, size, versus), "calls": grid(ends, size, calls)}

@@ -5,6 +5,7 @@ CONTENDERS = {
     "ew-tensor": "ew.tensor",
     "ew-aot": "ew.ahead_of_time",
     "bare": "loops.bare",
+    "c": "loops.plain",
     "onednn": "onednn.prepare",
     "sleef": "loops.sleef",
     "sleef-u35": "loops.sleef_u35",

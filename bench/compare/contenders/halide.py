@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 import halide as hl
+
 from cases import Case, Runner, define
+from contenders.loops import lanes
 from formula import INFIX, LIBM, Dialect, Translation, spell
 from native import cached, library, loop_runner
-
-from contenders.loops import lanes
 
 TYPES = {"f16": hl.Float(16), "bf16": hl.BFloat(16), "f32": hl.Float(32), "f64": hl.Float(64)}
 TARGETS = {"avx512": "host", "avx2": "x86-64-linux-sse41-avx-f16c-fma-avx2"}

@@ -1,4 +1,4 @@
-"""Vector loops in C: over SLEEF, over glibc's libmvec, and bare ones that only move data."""
+"""Vector loops in C: over SLEEF, over libmvec, over nothing, and bare ones that only move data."""
 
 import re
 
@@ -72,7 +72,7 @@ def sleef_symbols(case: Case, suffixes: dict[str, str]) -> dict[str, str]:
 
 
 def sleef(case: Case) -> Runner:
-    return vector_loop(case, sleef_symbols(case, SLEEF_SUFFIXES), "-lsleef")
+    return vector_loop(case, sleef_symbols(case, SLEEF_SUFFIXES), "-lsleef", needs="Sleef_")
 
 
 def sleef_u35(case: Case) -> Runner:
@@ -85,6 +85,11 @@ def libmvec(case: Case) -> Runner:
     suffix = "f" * (case.carrier == "f32")
     symbols = {name: f"{prefix}{'v' * arity(name)}_{name}{suffix}" for name in LIBM.split()}
     return vector_loop(case, symbols, "-lmvec", needs=prefix)
+
+
+def plain(case: Case) -> Runner:
+    """For the formulas that need no library."""
+    return vector_loop(case, {}, "-lm")
 
 
 def bare(case: Case) -> Runner:

@@ -4,6 +4,7 @@ import re
 
 import numexpr
 import numpy as np
+
 from cases import Array, Case, Runner, python_runner
 from formula import INFIX, Dialect, Translation, Unsupported, spell
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import scipy
+
 from cases import Case, Runner, define, python_runner
 from formula import INFIX, LIBM, Dialect, Translation, spell
 

@@ -2,6 +2,7 @@
 
 import openvino as ov
 import openvino.opset13 as ops
+
 from cases import Case, Runner, define, python_runner
 from formula import INFIX, Dialect, Translation, Unsupported, spell
 

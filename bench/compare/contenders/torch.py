@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from cases import Array, Case, Runner, define, python_runner
-from formula import INFIX, LIBM, Dialect, Translation, spell
-from native import cached
 from torch._inductor.utils import run_and_get_code
 from torch.fx.experimental.proxy_tensor import make_fx
 
+from cases import Array, Case, Runner, define, python_runner
 from contenders.numpy import eager_runner
+from formula import INFIX, LIBM, Dialect, Translation, spell
+from native import cached
 
 TORCH = "sqrt rsqrt abs square reciprocal fmod logaddexp sigmoid relu selu celu hardshrink"
 # torch.nn.functional wraps these, and hides their `out=`.
@@ -38,7 +38,8 @@ def eager(case: Case) -> Runner:
 def inductor(case: Case) -> Runner:
     """Calls the generated kernel itself, with none of torch.compile's guards or allocations."""
     source = Translation(case.row, Dialect(FUNCTIONS)).python()
-    inputs, outputs = tensors(case.inputs), tensors(case.outputs)
+    inputs: list[Any] = tensors(case.inputs)
+    outputs = tensors(case.outputs)
 
     def generate(path: Path) -> None:
         graph = make_fx(define(source, torch=torch))(*inputs)

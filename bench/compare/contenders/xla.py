@@ -4,10 +4,10 @@ from typing import Any
 
 import jax
 import jax.scipy.special
-from cases import DTYPES, Case, Runner, define
-from formula import INFIX, LIBM, Dialect, Translation, spell
 
+from cases import DTYPES, Case, Runner, define
 from contenders.loops import VECTOR_BYTES
+from formula import INFIX, LIBM, Dialect, Translation, spell
 
 FUNCTIONS = (
     INFIX
@@ -32,8 +32,8 @@ def prepare(case: Case, **options: Any) -> Runner:
 
     inputs = [jax.device_put(array) for array in case.inputs]
     outputs = tuple(jax.numpy.array(array) for array in case.outputs)
-    # This pass would compute the results once, ahead of the loop.
-    options["xla_disable_hlo_passes"] = "while-loop-invariant-code-motion"
+    # With these passes the results would be computed once, and not on every repeat.
+    options["xla_disable_hlo_passes"] = "while-loop-invariant-code-motion,small-while-loop-hoisting"
     compiled = jax.jit(repeat, donate_argnums=2).lower(1, inputs, outputs).compile(options)
 
     def run(count: int) -> Any:
