@@ -1,6 +1,8 @@
 add_library(ew_runtime_objects OBJECT
     call.c copy.c cpus.c dlpack.c dtype.c nest.c overlap.c param.c pool.c report.c schedule.c view.c
     walk.c)
+# copy.c relies on the vectoriser. -O3 would take the library past 100 KB, and gains no speed.
+target_compile_options(ew_runtime_objects PRIVATE -ftree-vectorize $<$<CONFIG:Release>:-O2>)
 target_include_directories(ew_runtime_objects PUBLIC include .)
 target_link_libraries(ew_runtime_objects PUBLIC Threads::Threads)
 

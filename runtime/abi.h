@@ -23,7 +23,7 @@ typedef struct ew_fault {
 //           in ew_param_dtype. An output may be exactly an input of the same element size.
 // repeats   NULL, or one byte per operand. An input whose byte is set points to one element, which
 //           stands for all n. Only loops with two or more inputs read it.
-// stream    Asks for stores that bypass the cache. The loop aligns itself and fences at its end.
+// stream    Asks for stores that bypass the cache. The loop aligns itself; its caller fences.
 // fault     Written on any failure but EW_ERROR_CPU. Outputs before the index may be written.
 //
 // With n = 0 it reads params only, and tests each `require` that depends on them alone.

@@ -176,13 +176,12 @@ static ew_status run_nest(Call *call, ew_fault *fault) {
     if (!protect_inputs(call, &overwrites))
         return EW_ERROR_MEMORY;
     if (overwrites && kernel->fails_per_element) {
-        ew_status status =
-            ew_rt_schedule(kernel, &call->nest, (WalkMode){.dry = true}, call->options, fault);
+        ew_status status = ew_rt_schedule(kernel, &call->nest, PASS_DRY, call->options, fault);
         if (status != EW_OK)
             return status;
     }
-    return ew_rt_schedule(kernel, &call->nest, (WalkMode){.stream = !overwrites}, call->options,
-                          fault);
+    return ew_rt_schedule(kernel, &call->nest, overwrites ? PASS_OVERWRITE : PASS_WRITE,
+                          call->options, fault);
 }
 
 // Tiles and threads meet faults in any order. The inputs are intact, so one more run finds the
@@ -190,8 +189,7 @@ static ew_status run_nest(Call *call, ew_fault *fault) {
 static void find_first_fault(Call *call, ew_status *status, ew_fault *fault) {
     ew_rt_describe(&call->nest, &call->kernel->signature, call->views, call->params);
     ew_fault first;
-    ew_status found = ew_rt_schedule(call->kernel, &call->nest,
-                                     (WalkMode){.dry = true, .in_order = true}, NULL, &first);
+    ew_status found = ew_rt_schedule(call->kernel, &call->nest, PASS_LOCATE, NULL, &first);
     if (found != EW_OK && found != EW_ERROR_MEMORY) {
         *status = found;
         *fault = first;

@@ -4,6 +4,8 @@
 #include "nest.h"
 #include "vector.h"
 
+enum { AHEAD = 16 }; // rows that a transpose prefetches, since the CPU does not foresee its jumps
+
 // One dimension of a copy.
 typedef struct {
     int64_t length, to, from;
@@ -19,6 +21,10 @@ VECTOR_INLINE void copy_evenly(char *restrict to, const char *restrict from, int
 VECTOR_INLINE void copy_line(char *to, const char *from, Axis x, int size) {
     if (x.to == size && x.from == 2 * size) {
         copy_evenly(to, from, x.length, 2, size);
+    } else if (x.to == size && x.from == 3 * size) {
+        copy_evenly(to, from, x.length, 3, size);
+    } else if (x.to == size && x.from == 4 * size) {
+        copy_evenly(to, from, x.length, 4, size);
     } else if (x.to == size && x.from == -size) {
         copy_evenly(to, from, x.length, -1, size);
     } else {
@@ -101,6 +107,9 @@ VECTOR_INLINE void transpose(char *to, const char *from, Axis x, Axis y, int siz
     int64_t width = VECTOR / size, height = LANE / size;
     for (int64_t next_i = 0; next_i < x.length; next_i += width) {
         int64_t i = smaller(next_i, x.length - width);
+        for (int64_t k = i + AHEAD; k < smaller(i + AHEAD + width, x.length); k++)
+            for (int64_t at = 0; at < y.length * size; at += CACHE_LINE)
+                __builtin_prefetch(from + k * x.from + at);
         for (int64_t next_j = 0; next_j < y.length; next_j += height) {
             int64_t j = smaller(next_j, y.length - height);
             transpose_block(to + i * size + j * y.to, y.to, from + i * x.from + j * size, x.from,
@@ -113,6 +122,7 @@ VECTOR_INLINE void transpose(char *to, const char *from, Axis x, Axis y, int siz
 VECTOR_INLINE void interleave(char *restrict to, const char *restrict from, int64_t pitch,
                               int64_t length, int planes, int size) {
     for (int64_t i = 0; i < length; i++)
+#pragma GCC unroll 4
         for (int plane = 0; plane < planes; plane++)
             memcpy(to + (i * planes + plane) * size, from + plane * pitch + i * size, size);
 }

@@ -7,6 +7,7 @@
 #include "dtype.h"
 #include "fp_mode.h"
 #include "threads.h"
+#include "walk.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -17,12 +18,13 @@
 enum {
     TEMPORARY_BYTES = 128 << 10, // of one thread, which stay in its L2
     BLOCKS_PER_THREAD = 32, // so that threads which start late or run slowly still end together
-    BLOCK_SIDE = 64,        // what a block keeps of a dimension that it gains from
+    BLOCK_SIDE = 128,       // what a block keeps of a dimension that it gains from
 };
 
 typedef struct {
     const Nest *nest;
-    WalkMode mode;
+    Pass pass;
+    WalkMode mode; // of the last stage
     ew_staging staging;
     // For each temporary, a bit for each dimension that it varies along.
     uint32_t varies[EW_MAX_TEMPORARIES];
@@ -83,7 +85,8 @@ static bool broadcasts(const Nest *nest) {
 static double choose_stages(Job *job, const ew_kernel *kernel) {
     const Nest *nest = job->nest;
     double whole = (double)volume(nest->shape, nest->rank) * kernel->cost, staged = 0;
-    if (!kernel->staging || job->mode.in_order || whole < WORK_FOR_STAGES || !broadcasts(nest))
+    if (!kernel->staging || job->pass == PASS_LOCATE || whole < WORK_FOR_STAGES ||
+        !broadcasts(nest))
         return whole;
     const ew_staging *staging = kernel->staging(kernel);
     if (!staging)
@@ -100,6 +103,14 @@ static double choose_stages(Job *job, const ew_kernel *kernel) {
         return staged;
     job->staging = unstaged;
     return whole;
+}
+
+static bool has_transposed(const Nest *nest) {
+    for (const Operand *o = nest->operands; o < nest->operands + nest->count; o++)
+        for (int d = ew_rt_finest_dim(nest, o); d-- > 0;)
+            if (o->stride[d] != 0)
+                return true;
+    return false;
 }
 
 static double bytes_moved(const Nest *nest) {
@@ -208,13 +219,14 @@ static ew_status run_block(const Job *job, int64_t index, char *scratch, ew_faul
         index /= across;
     }
     char *temporaries = scratch + job->operand_bytes;
+    WalkMode early = {.transposes = job->mode.transposes};
     Nest part;
     part.operands = (Operand *)scratch;
     ew_status status = EW_OK;
     for (int s = 0; s < job->staging.stage_count; s++) {
         const ew_stage *stage = &job->staging.stages[s];
         project(job, stage, origin, shape, temporaries, &part);
-        status = ew_rt_walk(stage->loop, &part, is_last(job, stage) ? job->mode : (WalkMode){0},
+        status = ew_rt_walk(stage->loop, &part, is_last(job, stage) ? job->mode : early,
                             temporaries + job->temporary_bytes, fault);
     }
     return status;
@@ -242,7 +254,7 @@ static ew_status run_job(Job *job, int threads, const ew_call_options *options) 
     job->operand_bytes = round_up(count * (int64_t)sizeof(Operand), CACHE_LINE);
     job->temporary_bytes = temporary_offset(job, job->staging.temporary_count);
     job->thread_bytes = job->operand_bytes + job->temporary_bytes +
-                        ew_rt_walk_bytes(count, volume(job->block, job->nest->rank));
+                        ew_rt_walk_bytes(count, volume(job->block, job->nest->rank), job->mode);
     char *memory = malloc(threads * job->thread_bytes + CACHE_LINE);
     if (!memory)
         return EW_ERROR_MEMORY;
@@ -259,22 +271,24 @@ static ew_status run_job(Job *job, int threads, const ew_call_options *options) 
     return job->status;
 }
 
-ew_status ew_rt_schedule(const ew_kernel *kernel, const Nest *nest, WalkMode mode,
+ew_status ew_rt_schedule(const ew_kernel *kernel, const Nest *nest, Pass pass,
                          const ew_call_options *options, ew_fault *fault) {
     ew_stage whole = {.loop = kernel->loop, .operand_count = nest->count};
-    Job job = {.nest = nest, .mode = mode, .staging = {.stages = &whole, .stage_count = 1}};
+    Job job = {.nest = nest, .pass = pass, .staging = {.stages = &whole, .stage_count = 1}};
     double bytes = bytes_moved(nest), work = choose_stages(&job, kernel);
     if (work < bytes * WORK_PER_BYTE)
         work = bytes * WORK_PER_BYTE;
-    job.mode.stream = mode.stream && bytes >= STREAM_BYTES && output_is_mapped(nest);
+    job.mode.dry = pass == PASS_DRY || pass == PASS_LOCATE;
+    job.mode.transposes = pass != PASS_LOCATE && has_transposed(nest);
+    job.mode.stream = pass == PASS_WRITE && bytes >= STREAM_BYTES && output_is_mapped(nest);
 
     int threads = 1;
-    if (work >= 2.0 * WORK_PER_THREAD && !mode.in_order) {
+    if (work >= 2.0 * WORK_PER_THREAD && pass != PASS_LOCATE) {
         threads = ew_rt_thread_limit(options->threads);
         if (threads > work / WORK_PER_THREAD)
             threads = (int)(work / WORK_PER_THREAD);
     }
     ew_status status = run_job(&job, threads, options);
-    *fault = (ew_fault){mode.in_order ? job.fault.index : -1, job.fault.check};
+    *fault = (ew_fault){pass == PASS_LOCATE ? job.fault.index : -1, job.fault.check};
     return status;
 }

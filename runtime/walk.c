@@ -7,13 +7,15 @@
 #include "copy.h"
 
 enum {
-    TILE_BYTES = 8 << 10,       // all the buffers of a tile, which stay in L1
-    TRANSPOSE_BYTES = 64 << 10, // likewise when an operand is transposed
-    TRANSPOSE_ROWS = 64,        // so that each visit to that operand reads whole cache lines
-    ROW_MULTIPLE = 64,          // elements; such rows need no masked tail and keep their alignment
-    SHORT_ROW = 64,             // shorter rows are joined, even if that takes copies
-    MEDIUM_ROW = 512,           // shorter rows are joined if that takes none
-    STREAMED_ROW = 1024,        // shorter rows do not pay for the fence after streaming stores
+    TILE_BYTES = 8 << 10, // all the buffers of a tile, which stay in L1
+    TRANSPOSE_BYTES =
+        256 << 10,  // when an operand is transposed; past the cache, 1.5 times as fast as 64 KiB
+    TILE_ROWS = 32, // at most
+    TRANSPOSE_ROWS = 128, // so that each visit to that operand reads several cache lines
+    ROW_MULTIPLE = 64,    // elements; such rows need no masked tail and keep their alignment
+    SHORT_ROW = 64,       // shorter rows are joined, even if that takes copies
+    MEDIUM_ROW = 512,     // shorter rows are joined if that takes none
+    STREAMED_ROW = 256,   // shorter rows have too few whole cache lines to stream
 };
 
 typedef enum { ACCESS_DIRECT, ACCESS_GATHER, ACCESS_SCATTER, ACCESS_DISCARD } Access;
@@ -46,12 +48,13 @@ static size_t state_bytes(int count) {
     return round_up(count * (int64_t)(sizeof(Track) + sizeof(void *) + 1), CACHE_LINE);
 }
 
-size_t ew_rt_walk_bytes(int count, int64_t elements) {
+size_t ew_rt_walk_bytes(int count, int64_t elements, WalkMode mode) {
     int64_t widest = count * (int64_t)sizeof(double);
-    int64_t buffers = larger(TRANSPOSE_BYTES, widest * MEDIUM_ROW);
+    int64_t buffers = larger(mode.transposes ? TRANSPOSE_BYTES : TILE_BYTES, widest * MEDIUM_ROW);
     if (elements < buffers)
         buffers = smaller(buffers, widest * elements);
-    int64_t padding = 2 * CACHE_LINE * count * smaller(TRANSPOSE_ROWS, elements);
+    int64_t rows = smaller(mode.transposes ? TRANSPOSE_ROWS : TILE_ROWS, elements);
+    int64_t padding = rows * count * 2 * CACHE_LINE;
     return state_bytes(count) + round_up(buffers + padding, CACHE_LINE);
 }
 
@@ -143,17 +146,16 @@ static void choose_tile(Walk *walk, int buffered_bytes) {
         walk->rows = whole[1];
         return;
     }
-    bool transposed = !walk->mode.in_order && align_transpose(walk);
+    bool transposed = walk->mode.transposes && align_transpose(walk);
     int64_t room = (transposed ? TRANSPOSE_BYTES : TILE_BYTES) / buffered_bytes;
     room = larger(room, larger(walk->inner, ROW_MULTIPLE));
-    int64_t least_rows = transposed ? smaller(whole[1], TRANSPOSE_ROWS) : 1;
-    int64_t length = larger(larger(room / least_rows, ROW_MULTIPLE) / walk->inner, 1);
+    int64_t rows = smaller(whole[1], transposed ? TRANSPOSE_ROWS : TILE_ROWS);
+    int64_t length = larger(larger(transposed ? room / rows : room, ROW_MULTIPLE) / walk->inner, 1);
     int64_t multiple = ROW_MULTIPLE >> __builtin_ctzll(walk->inner | ROW_MULTIPLE);
     walk->length = smaller(length > multiple ? length & -multiple : length, whole[0]);
     walk->rows = 1;
     if (transposed || walk->length == whole[0])
-        walk->rows =
-            smaller(room / (walk->inner * walk->length), smaller(whole[1], TRANSPOSE_ROWS));
+        walk->rows = smaller(room / (walk->inner * walk->length), rows);
 }
 
 static void place_buffers(Walk *walk, char *space) {
@@ -257,5 +259,10 @@ ew_status ew_rt_walk(ew_loop *loop, Nest *nest, WalkMode mode, char *scratch, ew
     choose_rows(&walk);
     choose_tile(&walk, choose_access(&walk));
     place_buffers(&walk, scratch + state_bytes(nest->count));
-    return run_dim(&walk, nest->rank - 1, 1);
+    ew_status status = run_dim(&walk, nest->rank - 1, 1);
+#if defined(__x86_64__)
+    if (walk.mode.stream)
+        __builtin_ia32_sfence(); // nothing else orders streaming stores; aarch64's are as others
+#endif
+    return status;
 }

@@ -5,15 +5,16 @@
 #include "nest.h"
 
 typedef struct {
-    bool dry;      // write no output: only find out whether some element fails
-    bool in_order; // visit elements in the nest's order, so that a fault's index counts in it
-    bool stream;   // the outputs are too large for the cache
+    bool dry;        // write no output: only find out whether some element fails
+    bool transposes; // may tile a transposed operand; else elements are visited in the nest's order
+    bool stream;     // the outputs are too large for the cache
 } WalkMode;
 
 // The scratch memory for a walk over `count` operands and no more than `elements` elements.
-size_t ew_rt_walk_bytes(int count, int64_t elements);
+size_t ew_rt_walk_bytes(int count, int64_t elements, WalkMode mode);
 
 // Needs a merged nest, which it may rearrange, and scratch memory that starts on a cache line.
+// The index of a fault counts elements in the order of their visits.
 ew_status ew_rt_walk(ew_loop *loop, Nest *nest, WalkMode mode, char *scratch, ew_fault *fault);
 
 #endif
