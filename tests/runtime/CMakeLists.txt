@@ -1,4 +1,4 @@
-# All but the last of these test the runtime alone, on a kernel written by hand.
+# All but runtime_kernels test the runtime alone, on a kernel written by hand.
 set(runtime_folder ${PROJECT_SOURCE_DIR}/runtime)
 add_library(runtime_mock STATIC mock.c)
 target_include_directories(runtime_mock PUBLIC ${runtime_folder} ${runtime_folder}/include)
@@ -17,6 +17,8 @@ add_dependencies(test_runtime_host runtime_module)
 target_link_options(test_runtime_host PRIVATE LINKER:--wrap=malloc,--wrap=pthread_create)
 target_compile_definitions(test_runtime_host PRIVATE
     RUNTIME_MODULE="$<TARGET_FILE:runtime_module>" CGROUPS="${CMAKE_CURRENT_SOURCE_DIR}/cgroups")
+
+ew_add_test(runtime_kernels SOURCES kernels.c LIBRARIES runtime_mock ew::ew)
 
 find_program(EW_AARCH64_CC aarch64-linux-gnu-gcc)
 find_program(EW_QEMU_AARCH64 qemu-aarch64)
