@@ -33,9 +33,3 @@ foreach(library ew ew_static)
         $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
 endforeach()
-
-foreach(name allocate report fail parse_file find_argument) # TEMPORARY, until the command renames its own
-    foreach(layer base parser lower codegen api)
-        target_compile_definitions(ew_${layer} PRIVATE ${name}=compiler_${name})
-    endforeach()
-endforeach()

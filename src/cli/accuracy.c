@@ -72,7 +72,7 @@ static Range *parse_ranges(const ew_signature *signature, Words values) {
         if (i == count)
             fail_usage("%s is not an argument of %s", values.items[given].name, signature->text);
     }
-    Range *ranges = allocate(count, sizeof *ranges);
+    Range *ranges = hold(count, sizeof *ranges);
     for (int i = 0; i < count; i++) {
         const ew_argument *argument = &signature->arguments[i];
         ranges[i] = parse_range(argument, find_word(values, argument->name, NULL));
@@ -138,7 +138,7 @@ static void save_plot(Output *file, const Measurement *m, const char *title) {
     if (stream)
         write_plot(stream, m, title);
     if (!stream || fclose(stream) != 0)
-        fail("out of memory");
+        fail_fault("out of memory");
     write_output(file, svg.data, svg.size);
     free(svg.data);
     commit_outputs();
@@ -161,11 +161,11 @@ int accuracy_command(const Arguments *arguments) {
         .ranges = parse_ranges(signature, arguments->values),
         .samples = count_option(arguments, "--samples", 1, INT64_MAX, 100000),
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-        .outputs = allocate(signature->output_count, sizeof *m.outputs),
+        .outputs = hold(signature->output_count, sizeof *m.outputs),
     };
     for (int i = 0; i < signature->output_count; i++) {
-        m.outputs[i].worst.values = allocate(signature->argument_count, sizeof(long double));
-        m.outputs[i].mismatch.values = allocate(signature->argument_count, sizeof(long double));
+        m.outputs[i].worst.values = hold(signature->argument_count, sizeof(long double));
+        m.outputs[i].mismatch.values = hold(signature->argument_count, sizeof(long double));
     }
     const char *plot_path = find_word(arguments->options, "--plot", NULL);
     Output *plot = plot_path ? open_output(plot_path) : NULL;
@@ -175,7 +175,7 @@ int accuracy_command(const Arguments *arguments) {
         m.progress(1);
     check(status, &error);
     if (m.refused == m.tried)
-        fail("the kernel refused every input, as in\n%s", m.refusal.message);
+        fail_fault("the kernel refused every input, as in\n%s", m.refusal.message);
     if (!plot || strcmp(plot_path, "-") != 0)
         print_report(&m, signature);
     if (plot)

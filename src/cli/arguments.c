@@ -43,9 +43,9 @@ static void append(Words *words, const char *name, const char *text, bool repeat
 }
 
 Arguments parse_arguments(const char *command, const Syntax *syntax, int count, char **words) {
-    Arguments arguments = {{allocate(count, sizeof(Word)), 0},
-                           {allocate(count, sizeof(Word)), 0},
-                           {allocate(count, sizeof(Word)), 0}};
+    Arguments arguments = {{hold(count, sizeof(Word)), 0},
+                           {hold(count, sizeof(Word)), 0},
+                           {hold(count, sizeof(Word)), 0}};
     bool options_ended = false;
     for (int i = 0; i < count; i++) {
         const char *word = words[i];
@@ -84,7 +84,7 @@ const char *find_word(Words words, const char *name, const char *fallback) {
 }
 
 Words all_words(Words words, const char *name) {
-    Words found = {allocate(words.count, sizeof(Word)), 0};
+    Words found = {hold(words.count, sizeof(Word)), 0};
     for (int i = 0; i < words.count; i++)
         if (has_name(words.items[i], name))
             found.items[found.count++] = words.items[i];

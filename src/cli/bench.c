@@ -88,7 +88,7 @@ static void fill_random(const Bench *bench, Tensor *tensor, size_t size, int ind
 }
 
 static char *allocate_pages(size_t size) {
-    char *data = allocate(size + PAGE, 1);
+    char *data = hold(size + PAGE, 1);
     return data + (-(uintptr_t)data & (PAGE - 1));
 }
 
@@ -105,7 +105,7 @@ static void supply_arguments(const Bench *bench, Row *row) {
         call->result = (Tensor){.rank = 1, .shape = {bench->size}};
     row->elements = count_elements(&call->result);
     if (row->elements == 0)
-        fail("the inputs of %s are empty, so there is nothing to time", row->label);
+        fail_fault("the inputs of %s are empty, so there is nothing to time", row->label);
     for (int i = 0; i < call->signature->argument_count; i++) {
         const ew_argument *argument = &call->signature->arguments[i];
         Tensor *tensor = &call->tensors[i];
@@ -128,8 +128,8 @@ static void supply_arguments(const Bench *bench, Row *row) {
 static void add_row(Bench *bench, Word kernel, const char *label, const char *types) {
     Binding binding = bind_values(kernel, bench->values, types, false);
     for (int i = 0; i < bench->values.count; i++)
-        bench->value_used[i] |= find_argument(binding.signature, bench->values.items[i].name) >= 0;
-    Row *row = *bench->end = allocate(1, sizeof *row);
+        bench->value_used[i] |= input_index(binding.signature, bench->values.items[i].name) >= 0;
+    Row *row = *bench->end = hold(1, sizeof *row);
     *row = (Row){.label = label, .call = prepare_call(&binding), .repeats = 1, .best = INFINITY};
     supply_arguments(bench, row);
     bench->end = &row->next;
@@ -142,7 +142,7 @@ static void add_rows(Bench *bench, Word kernel, const char *types) {
     if (source.name)
         add_row(bench, kernel, kernel.text, types);
     else if (!nth_kernel(source, 0))
-        fail("%s has no kernel", kernel.text);
+        fail_fault("%s has no kernel", kernel.text);
     for (int i = 0; !source.name && (signature = nth_kernel(source, i)); i++)
         add_row(bench, (Word){NULL, text_of("%s:%s", kernel.text, signature->name)},
                 text_of("%s", signature->name), types);
@@ -161,9 +161,9 @@ static void take_turn(const Bench *bench, Row *row) {
     for (int64_t i = 0; i < row->repeats; i++)
         if (ew_call(row->call.kernel, row->views, row->call.signature->argument_count,
                     &bench->options, &error) != EW_OK) {
-            report(&error);
-            fail("%s fails on these inputs\n  help: give others, by NAME=VALUE or --range",
-                 row->label);
+            print_error(&error);
+            fail_fault("%s fails on these inputs\n  help: give others, by NAME=VALUE or --range",
+                       row->label);
         }
     row->best = fmin(row->best, (now() - start) / (double)row->repeats);
     row->repeats = (int64_t)fmin(ceil(TURN_SECONDS / row->best), 2.0 * (double)row->repeats);
@@ -197,7 +197,7 @@ static void print_table(const Bench *bench) {
 int bench_command(const Arguments *arguments) {
     Bench bench = {
         .values = arguments->values,
-        .value_used = allocate(arguments->values.count, sizeof(bool)),
+        .value_used = hold(arguments->values.count, sizeof(bool)),
         .size = count_option(arguments, "--size", 1, INT64_MAX, 65536),
         .range = find_word(arguments->options, "--range", NULL),
         .options = {.threads = (int)count_option(arguments, "--threads", 1, INT_MAX, 1)},

@@ -44,7 +44,7 @@ typedef struct {
 } Plan;
 
 static void add_choice(Plan *plan, const char *text) {
-    Choice choice = {{allocate(strlen(text) + 1, sizeof(Word)), 0}, text, false};
+    Choice choice = {{hold(strlen(text) + 1, sizeof(Word)), 0}, text, false};
     char *rest = text_of("%s", text);
     for (char *part; (part = strsep(&rest, ","));) {
         const char *variable = strchr(text, '=') ? strsep(&part, "=") : NULL;
@@ -60,7 +60,7 @@ static void add_choice(Plan *plan, const char *text) {
 
 static void read_choices(Plan *plan, const Arguments *arguments) {
     Words texts = type_choices(arguments);
-    plan->choices = allocate(texts.count, sizeof *plan->choices);
+    plan->choices = hold(texts.count, sizeof *plan->choices);
     for (int i = 0; i < texts.count; i++)
         add_choice(plan, texts.items[i].text);
     plan->choices[0].used = !find_word(arguments->options, "--type", NULL); // no note on a default
@@ -118,14 +118,15 @@ static void plan_build(Plan *plan, const Source *sources, int count) {
     for (int i = 0; i < count; i++)
         for (int k = 0; nth_kernel(sources[i], k); k++)
             kernel_count++;
-    plan->items = allocate(kernel_count * plan->choice_count, sizeof *plan->items);
+    plan->items = hold(kernel_count * plan->choice_count, sizeof *plan->items);
     const ew_signature *signature;
     for (int i = 0; i < count; i++)
         for (int k = 0; (signature = nth_kernel(sources[i], k)); k++)
             plan_kernel(plan, sources[i].module, signature);
     if (plan->item_count == 0)
-        fail(kernel_count ? "nothing is left to build\n  help: list other types with --type"
-                          : "there is no kernel to build\n  help: only a `kernel` is exported");
+        fail_fault(kernel_count
+                       ? "nothing is left to build\n  help: list other types with --type"
+                       : "there is no kernel to build\n  help: only a `kernel` is exported");
     for (int i = 0; i < plan->choice_count; i++)
         if (!plan->choices[i].used)
             note("no kernel has type variables that take %s", plan->choices[i].text);
@@ -139,7 +140,7 @@ static const char *without_extension(const char *path) {
 // my-act.o gives my_act_, and 3d.o gives ew_3d_.
 static const char *default_prefix(const char *object) {
     const char *stem = without_extension(basename(object));
-    char *prefix = allocate(strlen(stem) + 2, 1), *end = prefix;
+    char *prefix = hold(strlen(stem) + 2, 1), *end = prefix;
     for (const char *at = text_of("%s_", stem); *at; at++)
         if (isalnum((unsigned char)*at))
             *end++ = *at;
@@ -169,9 +170,9 @@ static const char *default_header(const char *object) {
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
         read_input(path, NULL, &old) &&
         !memmem(old.data, old.size, HEADER_MARK, strlen(HEADER_MARK)))
-        fail("%s was not written by ew, and would be overwritten\n"
-             "  help: remove it, or name the header with --header",
-             path);
+        fail_fault("%s was not written by ew, and would be overwritten\n"
+                   "  help: remove it, or name the header with --header",
+                   path);
     return path;
 }
 
@@ -189,7 +190,7 @@ int build_command(const Arguments *arguments) {
     read_choices(&plan, arguments);
 
     ew_error error;
-    Source *sources = allocate(kernels.count, sizeof *sources);
+    Source *sources = hold(kernels.count, sizeof *sources);
     for (int i = 0; i < kernels.count; i++)
         sources[i] = open_source(kernels.items[i], NULL, 0);
     plan_build(&plan, sources, kernels.count);

@@ -15,9 +15,9 @@ int check_command(const Arguments *arguments) {
     for (int i = 0; i < arguments->kernels.count; i++) {
         ew_error error;
         ew_module *module = NULL;
-        if (parse_file(arguments->kernels.items[i].text, &module, &error) != EW_OK ||
+        if (parse_source_file(arguments->kernels.items[i].text, &module, &error) != EW_OK ||
             ew_module_check(module, &error) != EW_OK)
-            status = report(&error);
+            status = print_error(&error);
         ew_module_free(module);
     }
     return status;

@@ -11,20 +11,20 @@ enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 // ---- process.c
 
 // Each prints a message, drops unfinished outputs and exits.
-_Noreturn PRINTF_LIKE void fail(const char *format, ...);       // a fault in the source or data
+_Noreturn PRINTF_LIKE void fail_fault(const char *format, ...); // a fault in the source or data
 _Noreturn PRINTF_LIKE void fail_usage(const char *format, ...); // a wrong command line
 
 // Returns only if `status` is EW_OK.
 void check(ew_status status, const ew_error *error);
 
 // Prints a failed call's message, and gives the exit status that goes with it.
-int report(const ew_error *error);
+int print_error(const ew_error *error);
 
 // Prints to standard error, and goes on.
 PRINTF_LIKE void note(const char *format, ...);
 
 // Zeroed memory, and text, that last until the command exits.
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+void *hold(size_t count, size_t size) __attribute__((returns_nonnull));
 PRINTF_LIKE char *text_of(const char *format, ...) __attribute__((returns_nonnull));
 
 // ---- arguments.c
@@ -92,7 +92,7 @@ Word only_kernel(const Arguments *arguments);
 Source open_source(Word kernel, const ew_operand *operands, int count);
 
 // Parses a file of any name, and reports a fault as ew_parse does.
-ew_status parse_file(const char *path, ew_module **module, ew_error *error);
+ew_status parse_source_file(const char *path, ew_module **module, ew_error *error);
 
 // The one kernel that `source` names.
 const ew_signature *signature_of(Source source);

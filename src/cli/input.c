@@ -48,5 +48,5 @@ bool read_input(const char *path, bool (*is_hopeless)(Input start), Input *input
 
 void make_writable(Input input) {
     if (mprotect(input.data, input.size, PROT_READ | PROT_WRITE) != 0)
-        fail("there is not enough memory for %zu bytes", input.size);
+        fail_fault("there is not enough memory for %zu bytes", input.size);
 }

@@ -14,7 +14,7 @@ static bool is_no_source(Input start) {
     return start.size >= ENDLESS_SOURCE || memchr(start.data, 0, start.size);
 }
 
-ew_status parse_file(const char *path, ew_module **module, ew_error *error) {
+ew_status parse_source_file(const char *path, ew_module **module, ew_error *error) {
     Input input;
     if (read_input(path, is_no_source, &input))
         return ew_parse(strcmp(path, "-") ? path : "<stdin>", input.data, input.size, module,
@@ -55,7 +55,7 @@ Source open_source(Word kernel, const ew_operand *operands, int count) {
         source.name = colon + 1;
         path = text_of("%.*s", (int)(colon - path), path);
     }
-    check(parse_file(path, &source.module, &error), &error);
+    check(parse_source_file(path, &source.module, &error), &error);
     return source;
 }
 
@@ -87,7 +87,7 @@ Words type_choices(const Arguments *arguments) {
     size_t most = 1;
     for (int i = 0; i < types.count; i++)
         most += strlen(types.items[i].text) + 1;
-    Words choices = {allocate(most, sizeof(Word)), 0};
+    Words choices = {hold(most, sizeof(Word)), 0};
     for (int i = 0; i < types.count; i++) {
         char *rest = text_of("%s", types.items[i].text);
         const char *separator = strchr(rest, '=') ? "" : ",";

@@ -17,9 +17,7 @@ static const Command COMMANDS[] = {
     {"check", &CHECK_SYNTAX, check_command},
     {"explain", &EXPLAIN_SYNTAX, explain_command},
     {"bench", &BENCH_SYNTAX, bench_command},
-#ifdef EW_ACCURACY
     {"accuracy", &ACCURACY_SYNTAX, accuracy_command},
-#endif
     {"list", &LIST_SYNTAX, list_command},
     {0},
 };
@@ -67,6 +65,6 @@ int main(int count, char **words) {
     else
         status = run_named(name, count - 2, words + 2);
     if (fflush(stdout) != 0 || ferror(stdout))
-        fail("cannot write to standard output: %s", strerror(errno));
+        fail_fault("cannot write to standard output: %s", strerror(errno));
     return status;
 }

@@ -69,7 +69,7 @@ static void drop_drafts_at_any_exit(void) {
 
 static void require(bool done, const Output *output) {
     if (!done)
-        fail("cannot write %s: %s", output->path, strerror(errno));
+        fail_fault("cannot write %s: %s", output->path, strerror(errno));
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b) {
@@ -120,7 +120,7 @@ Output *open_output(const char *path) {
         fail_usage("an output's name is empty");
     if (!first)
         drop_drafts_at_any_exit();
-    Output *output = allocate(1, sizeof *output), *volatile *last = &first;
+    Output *output = hold(1, sizeof *output), *volatile *last = &first;
     *output = (Output){.path = path, .fd = -1};
     while (*last)
         last = &(*last)->next;
@@ -130,7 +130,7 @@ Output *open_output(const char *path) {
     bool dash = strcmp(path, "-") == 0, exists = !dash && stat(path, &output->old) == 0;
     require(dash || exists || errno == ENOENT, output);
     if (S_ISDIR(output->old.st_mode))
-        fail("cannot write %s: it is a folder", path);
+        fail_fault("cannot write %s: it is a folder", path);
     if (dash ||
         (exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&standard, &output->old)))
         output->fd = dup(STDOUT_FILENO);
@@ -150,7 +150,7 @@ char *map_output(Output *output, size_t size) {
     if (output->data_is_file)
         madvise(output->data, size, MADV_HUGEPAGE);
     else
-        output->data = allocate(size, 1);
+        output->data = hold(size, 1);
     return output->data;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct Output Output;
 
-// Starts a new version of `path`. "-" is standard output. These calls fail as `fail` does.
+// Starts a new version of `path`. "-" is standard output. These calls fail as fail_fault does.
 Output *open_output(const char *path);
 
 // Either gives memory for the whole of the output, to be filled before the commit. The disk space

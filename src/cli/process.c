@@ -19,7 +19,7 @@ static void say(const char *kind, const char *format, va_list values) {
         va_end(values);                                                                            \
     } while (0)
 
-void fail(const char *format, ...) {
+void fail_fault(const char *format, ...) {
     SAY("error", format);
     quick_exit(EXIT_FAULT);
 }
@@ -33,7 +33,7 @@ void note(const char *format, ...) {
     SAY("note", format);
 }
 
-int report(const ew_error *error) {
+int print_error(const ew_error *error) {
     fflush(stdout);
     // A message with a place starts "act.ew:3:16: error:", as editors expect.
     fprintf(stderr, "%s%s\n", error->line > 0 ? "" : "ew: error: ", error->message);
@@ -42,7 +42,7 @@ int report(const ew_error *error) {
 
 void check(ew_status status, const ew_error *error) {
     if (status != EW_OK)
-        quick_exit(report(error));
+        quick_exit(print_error(error));
 }
 
 typedef union Block {
@@ -52,13 +52,13 @@ typedef union Block {
 
 static Block *volatile newest; // owns every allocation
 
-void *allocate(size_t count, size_t size) {
+void *hold(size_t count, size_t size) {
     size_t bytes;
     Block *block = NULL;
     if (!__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX - sizeof *block)
         block = calloc(1, sizeof *block + bytes);
     if (!block)
-        fail("there is not enough memory for %.0f bytes", (double)count * (double)size);
+        fail_fault("there is not enough memory for %.0f bytes", (double)count * (double)size);
     block->previous = newest;
     newest = block;
     return block + 1;
@@ -69,7 +69,7 @@ char *text_of(const char *format, ...) {
     va_start(values, format);
     size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
     va_end(values);
-    char *text = allocate(size, 1);
+    char *text = hold(size, 1);
     va_start(values, format);
     vsnprintf(text, size, format, values);
     va_end(values);

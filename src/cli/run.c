@@ -110,8 +110,7 @@ int run_command(const Arguments *arguments) {
     for (int i = 0; i < call.signature->output_count; i++) {
         Tensor *output = &call.tensors[call.input_count + i];
         size_t size = shape_like_result(&call, call.input_count + i);
-        output->data =
-            paths.count ? start_npy(paths.items[i].text, output, size) : allocate(size, 1);
+        output->data = paths.count ? start_npy(paths.items[i].text, output, size) : hold(size, 1);
     }
     for (int i = 0; i < binding.count; i++)
         if (binding.values[i].is_file)

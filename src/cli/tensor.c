@@ -16,8 +16,8 @@ typedef struct {
 } ListReader;
 
 static _Noreturn void refuse(const ListReader *reader, const char *fault) {
-    fail("the value of %s, at character %td: %s", reader->name, reader->at - reader->text + 1,
-         fault);
+    fail_fault("the value of %s, at character %td: %s", reader->name, reader->at - reader->text + 1,
+               fault);
 }
 
 static char peek(ListReader *reader) {
@@ -86,7 +86,7 @@ bool is_typed_value(const char *text) {
 
 Tensor parse_tensor(const char *name, const char *text, ew_dtype dtype) {
     ListReader reader = {name, text, text, {.dtype = dtype, .rank = -1}, 0};
-    reader.tensor.data = allocate(strlen(text), ew_dtype_size(dtype));
+    reader.tensor.data = hold(strlen(text), ew_dtype_size(dtype));
     for (int axis = 0; axis < EW_MAX_RANK; axis++)
         reader.tensor.shape[axis] = -1;
     read_value(&reader, 0);

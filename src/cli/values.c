@@ -19,12 +19,12 @@ static Tensor load_npy(Word word) {
     if (!word.text[0])
         fail_usage("%s= has no value", word.name);
     if (!read_input(word.text, is_no_npy, &input))
-        fail("cannot read %s: %s%s", word.text, strerror(errno),
-             strstr(word.text, ".npy")
-                 ? ""
-                 : "\n  help: a value is a .npy file, a number, or a list such as [1,2.5]");
+        fail_fault("cannot read %s: %s%s", word.text, strerror(errno),
+                   strstr(word.text, ".npy")
+                       ? ""
+                       : "\n  help: a value is a .npy file, a number, or a list such as [1,2.5]");
     if (!parse_npy(input.data, input.size, &npy))
-        fail("%s %s", strcmp(word.text, "-") ? word.text : "standard input", npy.fault);
+        fail_fault("%s %s", strcmp(word.text, "-") ? word.text : "standard input", npy.fault);
     if (npy.big_endian) {
         make_writable(input);
         swap_bytes(&npy);
@@ -73,7 +73,7 @@ static void bind_expression(Binding *binding, Word kernel, const char *types, bo
     Source open = complete ? (Source){0} : open_source(kernel, NULL, 0);
     const ew_signature *names = complete ? NULL : signature_of(open);
     int count = complete ? binding->count : input_count(names);
-    ew_operand *operands = allocate(count, sizeof *operands);
+    ew_operand *operands = hold(count, sizeof *operands);
     for (int i = 0; i < count; i++) {
         const char *name = complete ? binding->values[i].word.name : names->arguments[i].name;
         const Value *value = find_value(binding, name);
@@ -100,11 +100,11 @@ static bool fixes_type(const ew_signature *signature, const ew_argument *argumen
 static void bind_named(Binding *binding, Word kernel, const char *types) {
     binding->source = open_source(kernel, NULL, 0);
     const ew_signature *signature = binding->signature = signature_of(binding->source);
-    ew_operand *operands = allocate(binding->count, sizeof *operands);
+    ew_operand *operands = hold(binding->count, sizeof *operands);
     binding->options = (ew_compile_options){.types = types, .operands = operands};
     for (int i = 0; i < binding->count; i++) {
         const Value *value = &binding->values[i];
-        int index = find_argument(signature, value->word.name);
+        int index = input_index(signature, value->word.name);
         if (value->is_file && index >= 0 && fixes_type(signature, &signature->arguments[index]))
             operands[binding->options.operand_count++] =
                 (ew_operand){value->word.name, value->tensor.dtype, false};
@@ -112,7 +112,7 @@ static void bind_named(Binding *binding, Word kernel, const char *types) {
 }
 
 Binding bind_values(Word kernel, Words words, const char *types, bool complete) {
-    Binding binding = {.values = allocate(words.count, sizeof(Value)), .count = words.count};
+    Binding binding = {.values = hold(words.count, sizeof(Value)), .count = words.count};
     for (int i = 0; i < words.count; i++) {
         Value *value = &binding.values[i];
         *value = (Value){.word = words.items[i], .is_file = !is_typed_value(words.items[i].text)};
@@ -128,7 +128,7 @@ Binding bind_values(Word kernel, Words words, const char *types, bool complete) 
     return binding;
 }
 
-int find_argument(const ew_signature *signature, const char *name) {
+int input_index(const ew_signature *signature, const char *name) {
     for (int i = 0; i < input_count(signature); i++)
         if (strcmp(signature->arguments[i].name, name) == 0)
             return i;
@@ -139,7 +139,7 @@ void refuse_strangers(const Binding *binding) {
     const ew_signature *signature = binding->signature;
     for (int i = 0; i < binding->count; i++) {
         const char *name = binding->values[i].word.name;
-        if (find_argument(signature, name) < 0)
+        if (input_index(signature, name) < 0)
             fail_usage("%s has no argument '%s'\n  help: it is %s%s", signature->name, name,
                        signature->text,
                        strcmp(name, "out") == 0 ? ", and an output's file follows -o" : "");
@@ -154,7 +154,7 @@ Call prepare_call(const Binding *binding) {
     ew_module_free(source.module);
     call.signature = ew_kernel_signature(call.kernel);
     call.input_count = input_count(call.signature);
-    call.tensors = allocate(call.signature->argument_count, sizeof *call.tensors);
+    call.tensors = hold(call.signature->argument_count, sizeof *call.tensors);
     for (int i = 0; i < call.signature->argument_count; i++) {
         const ew_argument *argument = &call.signature->arguments[i];
         const Value *value = i < call.input_count ? find_value(binding, argument->name) : NULL;
@@ -167,7 +167,7 @@ Call prepare_call(const Binding *binding) {
         else
             call.tensors[i] = parse_tensor(argument->name, value->word.text, dtype);
         if (param && call.tensors[i].rank > 0)
-            fail("%s is a param, so it takes one number and not an array", argument->name);
+            fail_fault("%s is a param, so it takes one number and not an array", argument->name);
     }
     check(ew_broadcast_shape(views_of(&call), call.input_count, &call.result.rank,
                              call.result.shape, &error),
@@ -181,12 +181,12 @@ size_t shape_like_result(Call *call, int index) {
     *tensor = call->result;
     int64_t size = pack(tensor, false);
     if (size < 0 || size > INT64_MAX - NPY_HEADER_LIMIT)
-        fail("the result is too large: it would take 2^63 bytes or more");
+        fail_fault("the result is too large: it would take 2^63 bytes or more");
     return (size_t)size;
 }
 
 const ew_view *views_of(const Call *call) {
-    ew_view *views = allocate(call->signature->argument_count, sizeof *views);
+    ew_view *views = hold(call->signature->argument_count, sizeof *views);
     for (int i = 0; i < call->signature->argument_count; i++)
         views[i] = view_of(&call->tensors[i]);
     return views;

@@ -25,7 +25,7 @@ typedef struct {
 Binding bind_values(Word kernel, Words words, const char *types, bool complete);
 
 // The index of the input or param of this name, or -1.
-int find_argument(const ew_signature *signature, const char *name);
+int input_index(const ew_signature *signature, const char *name);
 
 // Fails if a value's name is not an input or param of the kernel.
 void refuse_strangers(const Binding *binding);
