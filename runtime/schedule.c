@@ -279,6 +279,7 @@ ew_status ew_rt_schedule(const ew_kernel *kernel, const Nest *nest, Pass pass,
     if (work < bytes * WORK_PER_BYTE)
         work = bytes * WORK_PER_BYTE;
     job.mode.dry = pass == PASS_DRY || pass == PASS_LOCATE;
+    job.mode.in_order = pass == PASS_LOCATE;
     job.mode.transposes = pass != PASS_LOCATE && has_transposed(nest);
     job.mode.stream = pass == PASS_WRITE && bytes >= STREAM_BYTES && output_is_mapped(nest);
 

@@ -58,6 +58,10 @@ size_t ew_rt_walk_bytes(int count, int64_t elements, WalkMode mode) {
     return state_bytes(count) + round_up(buffers + padding, CACHE_LINE);
 }
 
+static bool is_copied(const Track *track) {
+    return track->access == ACCESS_GATHER || track->access == ACCESS_SCATTER;
+}
+
 static bool is_packed(const Nest *nest, const Operand *operand, int rank) {
     int64_t bytes = operand->size;
     for (int d = 0; d < rank; bytes *= nest->shape[d++])
@@ -73,12 +77,18 @@ static bool is_constant(const Operand *operand, int rank) {
     return true;
 }
 
-// Whether rows can take in dimension d with no copy but one of a pattern that repeats along it.
-static bool joins_freely(const Nest *nest, int d) {
+// Whether each operand is packed in `rank` dimensions, or is a pattern that repeats along `d`.
+static bool is_patterned(const Nest *nest, int rank, int d) {
     for (const Operand *o = nest->operands; o < nest->operands + nest->count; o++)
-        if (o->stride[d] != 0 && !is_packed(nest, o, d + 1))
+        if (o->stride[d] != 0 && !is_packed(nest, o, rank))
             return false;
-    return nest->shape[d] >= 64;
+    return true;
+}
+
+// Whether rows can take in dimension d with no copies but of patterns that are used many times.
+static bool joins_freely(const Nest *nest, int d) {
+    return (nest->shape[d] >= 64 && is_patterned(nest, d + 1, d)) ||
+           (d + 1 < nest->rank && nest->shape[d + 1] >= 4 && is_patterned(nest, d + 1, d + 1));
 }
 
 static void choose_rows(Walk *walk) {
@@ -97,6 +107,14 @@ static void choose_rows(Walk *walk) {
         for (int i = 0; i < nest->count; i++)
             nest->operands[i].stride[rank] = 0;
     }
+}
+
+// Whether every buffer holds the same for each row of a tile.
+static bool rows_share_buffers(const Walk *walk) {
+    for (int i = 0; i < walk->nest->count; i++)
+        if (is_copied(&walk->tracks[i]) && walk->nest->operands[i].stride[walk->row_rank] != 0)
+            return false;
+    return true;
 }
 
 // Returns the bytes that one element of each buffered operand takes.
@@ -127,8 +145,7 @@ static int choose_access(Walk *walk) {
 static bool align_transpose(Walk *walk) {
     Nest *nest = walk->nest;
     for (int i = 0; i < nest->count; i++) {
-        Access access = walk->tracks[i].access;
-        if (access != ACCESS_GATHER && access != ACCESS_SCATTER)
+        if (!is_copied(&walk->tracks[i]))
             continue;
         int finest = ew_rt_finest_dim(nest, &nest->operands[i]);
         if (finest >= walk->row_rank && !is_constant(&nest->operands[i], walk->row_rank)) {
@@ -154,7 +171,10 @@ static void choose_tile(Walk *walk, int buffered_bytes) {
     int64_t multiple = ROW_MULTIPLE >> __builtin_ctzll(walk->inner | ROW_MULTIPLE);
     walk->length = smaller(length > multiple ? length & -multiple : length, whole[0]);
     walk->rows = 1;
-    if (transposed || walk->length == whole[0])
+    bool whole_rows = walk->length == whole[0];
+    if ((whole_rows || !walk->mode.in_order) && rows_share_buffers(walk))
+        walk->rows = rows;
+    else if (whole_rows || transposed)
         walk->rows = smaller(room / (walk->inner * walk->length), rows);
 }
 

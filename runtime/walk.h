@@ -6,7 +6,8 @@
 
 typedef struct {
     bool dry;        // write no output: only find out whether some element fails
-    bool transposes; // may tile a transposed operand; else elements are visited in the nest's order
+    bool in_order;   // visit elements in the nest's order
+    bool transposes; // there is room to tile a transposed operand; never with in_order
     bool stream;     // the outputs are too large for the cache
 } WalkMode;
 

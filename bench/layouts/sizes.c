@@ -42,7 +42,7 @@ static double now_ns(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static void time_once(Entry *entry, int64_t n, int64_t calls) {
+static double time_calls(const Entry *entry, int64_t n, int64_t calls) {
     ew_view views[] = {{input, EW_F32, 1, &n, NULL}, {output, EW_F32, 1, &n, NULL}};
     ew_call_options options = {.threads = entry->threads};
     double start = now_ns();
@@ -52,7 +52,7 @@ static void time_once(Entry *entry, int64_t n, int64_t calls) {
         else if (ew_call(entry->kernel, views, 2, &options, NULL) != EW_OK)
             abort();
     }
-    entry->best = fmin(entry->best, (now_ns() - start) / (double)calls);
+    return (now_ns() - start) / (double)calls;
 }
 
 // The entries take turns. With `idle`, each call follows a pause, in which workers fall asleep.
@@ -64,7 +64,10 @@ static void race(Entry *entries, int count, int64_t n, bool idle) {
         for (int i = 0; i < count; i++) {
             if (idle)
                 usleep(200);
-            time_once(&entries[i], n, idle ? 1 : 1 + (1 << 21) / (n + 1000));
+            else if (n < PAST_CACHE)
+                time_calls(&entries[i], n, 1); // the one before may have emptied the cache
+            int64_t calls = idle ? 1 : 1 + (1 << 21) / (n + 1000);
+            entries[i].best = fmin(entries[i].best, time_calls(&entries[i], n, calls));
         }
     }
 }
