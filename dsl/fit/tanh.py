@@ -22,13 +22,14 @@ class Layout:
     offset: float
     limit: float
     terms: int
+    has_slopes: bool = False  # A table stands for 1 - t^2, and takes up part of the error.
 
 
 LAYOUTS = [
-    Layout("WIDE_F32", np.float32, 16, 0.625, 9.125, 2),
-    Layout("WIDE_F64", np.float64, 16, 1.5, 19.125, 8),
+    Layout("WIDE_F32", np.float32, 32, 0.640625, 9.125, 1, has_slopes=True),
+    Layout("WIDE_F64", np.float64, 16, 1.5, 19.125, 8, has_slopes=True),
     Layout("NARROW_F32", np.float32, 8, 0.75, 9.125, 3),
-    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 13),
+    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 11),
 ]
 
 
@@ -47,7 +48,7 @@ def minimax(basis: Array, target: Array) -> Array:
         root = np.sqrt(weights)
         solution = np.linalg.lstsq(basis / norms * root[:, None], target * root)[0] / norms
         weights *= np.abs(basis @ solution - target)
-        weights /= weights.max()
+        weights = weights / weights.max() + 1e-12
     return np.asarray(solution, np.float64)
 
 
@@ -77,33 +78,61 @@ def centre(layout: Layout, low: float, high: float) -> tuple[float, float]:
 
 
 def print_layout(layout: Layout) -> None:
-    """Fits Q in r coth r = 1 + r^2 Q(r^2), weighted by its effect on the result in ULP."""
+    """Fits Q in r coth r = 1 + r^2 Q(r^2), and any slopes, to the result's error in ULP."""
     centres, values = np.zeros(layout.size), np.zeros(layout.size)
-    squares, exact, weights = [], [], []
+    points = []
     for index, (low, high) in intervals(layout).items():
         centres[index], values[index] = centre(layout, low, high)
-        value = mp.mpf(values[index])
-        for x in np.linspace(low, high, 80):
-            r = mp.mpf(x) - centres[index]
-            if r != 0:
-                slope = (1 - value**2) * r / (mp.coth(r) + value) ** 2
-                squares.append(r * r)
-                exact.append((r * mp.coth(r) - 1) / r**2)
-                weights.append(float(abs(slope)) / float(np.spacing(layout.format(np.tanh(x)))))
+        points += [(index, x) for x in np.linspace(low, high, 60)[1:]]
+    slopes = np.array([float(1 - mp.mpf(value) ** 2) for value in values])
+    tuned = sorted({i for i, _ in points if values[i] > 0}) if layout.has_slopes else []
+    unknowns = np.array([0.0] * layout.terms + [slopes[i] for i in tuned])
 
-    def errors() -> Array:
-        fitted = (mp.polyval(list(poly[::-1]), square) for square in squares)
-        return np.array([float(e - f) * w for e, f, w in zip(exact, fitted, weights, strict=True)])
+    def error(index: int, x: float) -> float:
+        r, t = mp.mpf(x) - centres[index], mp.mpf(values[index])
+        rest = mp.polyval(list(unknowns[layout.terms - 1 :: -1]), r * r)
+        slope = unknowns[layout.terms + tuned.index(index)] if index in tuned else 1 - t * t
+        denominator = 1 + r * (t + r * rest)
+        exact = r * (mp.coth(r) + t)
+        return float(((mp.tanh(x) - t) * denominator - slope * r) / exact)
 
-    basis = np.vander(np.array(squares, float), layout.terms, True) * np.array(weights)[:, None]
-    poly = np.zeros(layout.terms)
-    for first in [0, *range(layout.terms)]:  # The later terms make up for each one's rounding.
-        poly[first:] = layout.format(poly[first:] + minimax(basis[:, first:], errors()))
-    print(f"{layout.name}: fitted within {np.abs(errors()).max():.2f} ULP", file=sys.stderr)
+    def gradient(index: int, x: float) -> list[float]:
+        r = x - centres[index]
+        ratio = 1 / (1 / np.tanh(r) + values[index])
+        by_term = [-slopes[index] * ratio**2 * r ** (2 * n + 1) for n in range(layout.terms)]
+        return by_term + [ratio * (i == index) for i in tuned]
+
+    # In the first interval the rounding of the quotient leaves only a third as much to spend.
+    units = np.array([np.spacing(layout.format(np.tanh(x))) for _, x in points], float)
+    units /= [1 if values[index] else 3 for index, _ in points]
+    basis = np.array([gradient(*point) for point in points]) / units[:, None]
+    for first in [0, 0, *range(layout.terms + bool(tuned))]:  # Later ones absorb each rounding.
+        errors = np.array([error(*point) for point in points]) / units
+        unknowns[first:] = layout.format(unknowns[first:] + minimax(basis[:, first:], errors))
+    print(f"{layout.name}: fitted within {np.abs(errors).max():.2f} ULP", file=sys.stderr)
     print(f"const TANH_OFFSET_{layout.name} = {layout.offset}")
     print_table(f"TANH_CENTRES_{layout.name}", centres)
     print_table(f"TANH_VALUES_{layout.name}", values)
-    print_table(f"TANH_COTH_{layout.name}", poly)
+    print_table(f"TANH_COTH_{layout.name}", unknowns[: layout.terms])
+    if tuned:
+        slopes[tuned] = unknowns[layout.terms :]
+        print_table(f"TANH_SLOPES_{layout.name}", slopes)
+
+
+def print_quadratics() -> None:
+    """Fits a quadratic in |x| for the half types about each of 32 multiples of a step."""
+    density = 6.75
+    rows = []
+    for index in range(31):
+        x = np.linspace(max(index - 0.5, 0.01), index + 0.5, 100) / density
+        basis = np.vander(x, 3, True) / np.tanh(x)[:, None]
+        if index == 0:  # It starts as x does.
+            rows.append([0, 1, *minimax(basis[:, 2:], 1 - basis[:, 1])])
+        else:
+            rows.append(list(minimax(basis, np.ones(len(x)))))
+    print(f"const TANH_DENSITY_HALF = {density}")
+    for power, column in enumerate(np.array([*rows, [1, 0, 0]], np.float32).T):
+        print_table(f"TANH_QUADRATIC_{power}", column)
 
 
 def horner_f32(x: Array, poly: Array) -> Array:
@@ -139,3 +168,4 @@ for each in LAYOUTS:
 print(f"const TANH_LIMIT_F32 = {LAYOUTS[0].limit}")
 print(f"const TANH_LIMIT_F64 = {LAYOUTS[1].limit}")
 print_rational()
+print_quadratics()
