@@ -7,7 +7,7 @@
 #include "copy.h"
 
 enum {
-    TILE_BYTES = 8 << 10, // all the buffers of a tile, which stay in L1
+    TILE_BYTES = 16 << 10,// all the buffers of a tile, which stay in L1
     TRANSPOSE_BYTES =
         256 << 10,  // when an operand is transposed; past the cache, 1.5 times as fast as 64 KiB
     TILE_ROWS = 32, // at most
