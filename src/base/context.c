@@ -13,6 +13,17 @@
 
 enum { STACK_SIZE = 64 << 20, CHUNK_SIZE = 64 << 10, FIRST_CAPACITY = 4 };
 
+// AddressSanitizer sees an overrun only of a block of its own. GCC and Clang announce it
+// differently.
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+enum { SEPARATE_BLOCKS = true };
+#else
+enum { SEPARATE_BLOCKS = false };
+#endif
+
 struct Chunk {
     struct Chunk *next;
     max_align_t bytes[];
@@ -99,9 +110,9 @@ void *allocate(Context *context, size_t size) {
     Arena *arena = &context->arena;
     if (size > PTRDIFF_MAX)
         fail_for_memory(context);
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (size > CHUNK_SIZE / 4)
+    if (size > CHUNK_SIZE / 4 || SEPARATE_BLOCKS)
         return add_chunk(context, size);
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
         arena->next = add_chunk(context, CHUNK_SIZE);
         arena->end = arena->next + CHUNK_SIZE;

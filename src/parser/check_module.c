@@ -8,6 +8,7 @@ enum {
 
 typedef struct {
     Checker checker;
+    Scope scope; // one for all consts, so that a chain of them is computed once
     long kept_work;
 } Survey;
 
@@ -18,13 +19,15 @@ static void try_types(Survey *survey, const Definition *definition, const Type *
         *survey = (Survey){.checker = {.context = checker->context, .traits = checker->traits}};
     }
     checker->work = 0;
-    Scope scope = start_body(checker, definition, types);
+    Scope *scope = &survey->scope;
+    if (!scope->body)
+        *scope = start_body(checker, definition, NULL);
     if (definition->kind != DEFINITION_CONST) {
-        instantiate(&scope, definition, types, definition->span);
+        instantiate(scope, definition, types, definition->span);
     } else {
-        const Value *value = const_value(&scope, definition, definition->span);
+        const Value *value = const_value(scope, definition, definition->span);
         if (value->kind == VALUE_LET && value->leaning.preferred)
-            settle_freely(&scope, value);
+            settle_freely(scope, value);
     }
     survey->kept_work += checker->work;
 }

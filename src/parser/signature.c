@@ -48,9 +48,11 @@ static const char *spelling_of(Context *context, Span span) {
     return text;
 }
 
+// Empty for the output of an expression, until that is checked.
 static const char *type_text(const ew_signature *signature, const ew_argument *argument) {
-    return argument->variable < 0 ? type_name(argument->dtype)
-                                  : signature->variables[argument->variable].name;
+    if (argument->variable >= 0)
+        return signature->variables[argument->variable].name;
+    return argument->dtype ? type_name(argument->dtype) : "";
 }
 
 const char *declaration_text(Context *context, const ew_signature *signature) {
@@ -62,15 +64,17 @@ const char *declaration_text(Context *context, const ew_signature *signature) {
     for (int i = 0; i < signature->argument_count; i++) {
         const ew_argument *argument = &signature->arguments[i];
         const char *value = argument->default_text;
+        const char *type = type_text(signature, argument);
         add_text(context, argument->role == EW_OUTPUT ? &outputs : &inputs,
-                 format(context, "%s%s: %s%s%s", argument->role == EW_PARAM ? "param " : "",
-                        argument->name, type_text(signature, argument), value ? " = " : "",
+                 format(context, "%s%s%s%s%s%s", argument->role == EW_PARAM ? "param " : "",
+                        argument->name, *type ? ": " : "", type, value ? " = " : "",
                         value ? value : ""));
     }
     const ew_argument *last = &signature->arguments[signature->argument_count - 1];
-    const char *result = outputs.count == 1 && strcmp(last->name, "out") == 0
-                             ? type_text(signature, last)
-                             : format(context, "(%s)", join(context, outputs, ", "));
+    const char *result =
+        outputs.count == 1 && strcmp(last->name, "out") == 0 && *type_text(signature, last)
+            ? type_text(signature, last)
+            : format(context, "(%s)", join(context, outputs, ", "));
     return format(context, variables.count ? "%s<%s>(%s) -> %s" : "%s%s(%s) -> %s", signature->name,
                   join(context, variables, ", "), join(context, inputs, ", "), result);
 }
