@@ -1,0 +1,118 @@
+// Runs a compiled test program beside the reference.
+#include "programs.h"
+
+#include <string.h>
+
+enum { LENGTH = 1100, ROUNDS = 6, MOST = MOST_ARGUMENTS + MOST_OUTPUTS };
+
+typedef struct {
+    const Program *program;
+    uint64_t seed;
+    Number row[MOST_ARGUMENTS];
+    ew_view views[MOST];
+    int64_t length;
+    uint64_t expected[MOST_OUTPUTS][LENGTH];
+    unsigned char data[MOST][8 * LENGTH];
+} Trial;
+
+static uint64_t element(const ew_view *view, int64_t index) {
+    uint64_t bits = 0;
+    size_t size = ew_dtype_size(view->dtype);
+    memcpy(&bits, (char *)view->data + index * size, size);
+    return bits;
+}
+
+static void draw(Trial *t, bool params, bool tame, int64_t index) {
+    for (int i = 0; i < t->program->argument_count; i++) {
+        const Expr *argument = t->program->arguments[i];
+        if ((argument->op[0] == 'p') != params)
+            continue;
+        t->row[i] = random_number(&t->seed, argument->type, tame);
+        uint64_t bits = encoded(argument->type, t->row[i]);
+        if (argument->type == EW_BOOL && bits && !params)
+            bits = 1 + next_random(&t->seed) % 255;
+        size_t size = ew_dtype_size(argument->type);
+        memcpy(t->data[i] + index * size, &bits, size);
+    }
+}
+
+static ew_status draw_element(Trial *t, bool tame, int64_t index) {
+    draw(t, false, tame, index);
+    ew_status status = EW_OK;
+    for (int i = 0; i < t->program->output_count; i++) {
+        const Expr *output = t->program->outputs[i];
+        t->expected[i][index] = encoded(output->type, evaluate(output, t->row, &status));
+    }
+    return status;
+}
+
+static bool complain(const Trial *t, int64_t index, const char *what, uint64_t got, uint64_t want) {
+    write_program(stderr, t->program);
+    for (int i = 0; i < t->program->argument_count; i++)
+        fprintf(stderr, "a%d = %#llx\n", i,
+                (unsigned long long)element(&t->views[i], t->views[i].rank ? index : 0));
+    fprintf(stderr, "element %lld: %s is %#llx, not %#llx\n", (long long)index, what,
+            (unsigned long long)got, (unsigned long long)want);
+    return false;
+}
+
+static bool values_agree(Trial *t, const ew_kernel *kernel) {
+    const Program *p = t->program;
+    ew_error error = {0};
+    ew_status status = ew_call(kernel, t->views, p->argument_count + p->output_count, NULL, &error);
+    if (status != EW_OK)
+        return complain(t, error.index < 0 ? 0 : error.index, error.message, status, EW_OK);
+    for (int i = 0; i < p->output_count; i++) {
+        const ew_view *view = &t->views[p->argument_count + i];
+        for (int64_t k = 0; k < t->length; k++) {
+            uint64_t got = element(view, k); // Encoding it again makes all NaNs one.
+            if ((is_real(view->dtype) ? encoded(view->dtype, decoded(view->dtype, got)) : got) !=
+                t->expected[i][k])
+                return complain(t, k,
+                                ew_kernel_signature(kernel)->arguments[p->argument_count + i].name,
+                                got, t->expected[i][k]);
+        }
+    }
+    return true;
+}
+
+// Each failure is planted before the last, so the first must win over those after it.
+static bool failures_agree(Trial *t, const ew_kernel *kernel) {
+    const Program *p = t->program;
+    for (int64_t index = t->length - 1; index >= 0; index -= 1 + next_random(&t->seed) % 60) {
+        ew_status want = EW_OK;
+        for (int tries = 0; tries < 8 && want == EW_OK; tries++)
+            want = draw_element(t, false, index);
+        if (want == EW_OK)
+            continue;
+        ew_error error = {0};
+        ew_status got =
+            ew_call(kernel, t->views, p->argument_count + p->output_count, NULL, &error);
+        if (got != want)
+            return complain(t, index, "the status", got, want);
+        if (error.index != index)
+            return complain(t, index, "the failing index", error.index, index);
+    }
+    return true;
+}
+
+bool agrees_with_reference(const Program *p, const ew_kernel *kernel) {
+    static Trial trial;
+    Trial *t = &trial;
+    t->program = p;
+    t->seed = p->seed;
+    for (int i = 0; i < p->argument_count + p->output_count; i++) {
+        const Expr *e = i < p->argument_count ? p->arguments[i] : p->outputs[i - p->argument_count];
+        bool is_param = i < p->argument_count && e->op[0] == 'p';
+        t->views[i] = (ew_view){t->data[i], e->type, !is_param, &t->length, NULL};
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        draw(t, true, round < 2, 0);
+        t->length = 0;
+        for (int tries = round ? 2 * LENGTH / 3 : 0; tries < LENGTH; tries++)
+            t->length += draw_element(t, round % 3 == 0, t->length) == EW_OK;
+        if (t->length && !(values_agree(t, kernel) && failures_agree(t, kernel)))
+            return false;
+    }
+    return true;
+}
