@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 mp.mp.prec = 200
+SHARES = np.sin(np.linspace(0.001, np.pi / 2, 60)) ** 2  # Denser toward an interval's ends.
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ LAYOUTS = [
     Layout("WIDE_F32", np.float32, 32, 0.640625, 9.125, 1, has_slopes=True),
     Layout("WIDE_F64", np.float64, 16, 1.5, 19.125, 8, has_slopes=True),
     Layout("NARROW_F32", np.float32, 8, 0.75, 9.125, 3),
-    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 11),
+    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 12),
 ]
 
 
@@ -68,7 +69,8 @@ def centre(layout: Layout, low: float, high: float) -> tuple[float, float]:
     """A float near the middle whose tanh is nearly a float, and that float."""
     if low == 0:
         return 0, 0
-    value = layout.format(mp.tanh((low + high) / 2))
+    # An error on the left of the centre weighs more, and the more so in a wide interval.
+    value = layout.format(mp.tanh((low + high) / 2 - (high - low) ** 2 / layout.terms / 8))
     for _ in range(100_000):
         point = layout.format(mp.atanh(float(value)))
         if abs(mp.tanh(float(point)) - float(value)) < float(np.spacing(value)) / 200:
@@ -83,7 +85,7 @@ def print_layout(layout: Layout) -> None:
     points = []
     for index, (low, high) in intervals(layout).items():
         centres[index], values[index] = centre(layout, low, high)
-        points += [(index, x) for x in np.linspace(low, high, 60)[1:]]
+        points += [(index, low + (high - low) * share) for share in SHARES]
     slopes = np.array([float(1 - mp.mpf(value) ** 2) for value in values])
     tuned = sorted({i for i, _ in points if values[i] > 0}) if layout.has_slopes else []
     unknowns = np.array([0.0] * layout.terms + [slopes[i] for i in tuned])
