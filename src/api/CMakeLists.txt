@@ -13,6 +13,7 @@ target_link_libraries(ew_internal PUBLIC ew_api PRIVATE ${dependencies})
 add_library(ew SHARED ${objects})
 add_library(ew::ew ALIAS ew)
 target_link_libraries(ew PRIVATE ${dependencies})
+target_link_options(ew PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(ew PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
