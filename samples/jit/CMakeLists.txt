@@ -1,0 +1,1 @@
+ew_add_sample(ew::ew)
