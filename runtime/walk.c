@@ -7,7 +7,7 @@
 #include "copy.h"
 
 enum {
-    TILE_BYTES = 16 << 10,// all the buffers of a tile, which stay in L1
+    TILE_BYTES = 16 << 10, // all the buffers of a tile, which stay in L1
     TRANSPOSE_BYTES =
         256 << 10,  // when an operand is transposed; past the cache, 1.5 times as fast as 64 KiB
     TILE_ROWS = 32, // at most
@@ -23,7 +23,7 @@ typedef enum { ACCESS_DIRECT, ACCESS_GATHER, ACCESS_SCATTER, ACCESS_DISCARD } Ac
 // The state of one operand.
 typedef struct {
     Access access;
-    char *buffer;
+    char *start;      // of the first row: in the operand, or its buffer
     int64_t pitch;    // from row to row, as the loop sees them
     const char *held; // the tile that the buffer holds, and its extents
     int64_t held_length, held_rows;
@@ -189,7 +189,7 @@ static void place_buffers(Walk *walk, char *space) {
         int64_t bytes = round_up(walk->inner * walk->length * operand->size, CACHE_LINE);
         bytes |= CACHE_LINE;
         bool one_row = track->pitch == 0 || track->access == ACCESS_DISCARD;
-        track->buffer = space;
+        track->start = space;
         track->pitch = one_row ? 0 : bytes;
         space += one_row ? bytes : bytes * walk->rows;
     }
@@ -208,11 +208,30 @@ static void copy_tile(const Walk *walk, int i, int64_t length, int64_t rows) {
     shape[rank] = track->pitch == 0 ? 1 : rows;
     packed[rank++] = track->pitch;
     if (track->access == ACCESS_GATHER)
-        ew_rt_copy(track->buffer, packed, operand->data, operand->stride, shape, rank,
+        ew_rt_copy(track->start, packed, operand->data, operand->stride, shape, rank,
                    operand->size);
     else
-        ew_rt_copy(operand->data, operand->stride, track->buffer, packed, shape, rank,
+        ew_rt_copy(operand->data, operand->stride, track->start, packed, shape, rank,
                    operand->size);
+}
+
+// Not inlined, so that its loop keeps everything in registers: a row can take as little as 4 ns.
+__attribute__((noinline)) static ew_status run_rows(Walk *walk, int64_t n, int64_t rows) {
+    const Track *tracks = walk->tracks, *end = tracks + walk->nest->count;
+    const uint8_t *repeats = walk->any_repeats ? walk->repeats : NULL;
+    int stream = walk->mode.stream && n >= STREAMED_ROW;
+    for (int64_t row = 0; row < rows; row++) {
+        void **pointer = walk->pointers;
+        for (const Track *track = tracks; track < end; track++)
+            *pointer++ = track->start + row * track->pitch;
+        ew_status status = walk->loop(n, walk->pointers, repeats, stream, walk->fault);
+        if (status != EW_OK) {
+            walk->fault->index += walk->visited + row * n;
+            return status;
+        }
+    }
+    walk->visited += rows * n;
+    return EW_OK;
 }
 
 static ew_status run_tile(Walk *walk, int64_t length, int64_t rows) {
@@ -220,7 +239,8 @@ static ew_status run_tile(Walk *walk, int64_t length, int64_t rows) {
     for (int i = 0; i < count; i++) {
         Track *track = &walk->tracks[i];
         char *data = walk->nest->operands[i].data;
-        walk->pointers[i] = track->access == ACCESS_DIRECT ? data : track->buffer;
+        if (track->access == ACCESS_DIRECT)
+            track->start = data;
         if (track->access == ACCESS_GATHER &&
             (track->held != data || track->held_length < length || track->held_rows < rows)) {
             copy_tile(walk, i, length, rows);
@@ -229,21 +249,9 @@ static ew_status run_tile(Walk *walk, int64_t length, int64_t rows) {
             track->held_rows = rows;
         }
     }
-    int64_t n = walk->inner * length;
-    const uint8_t *repeats = walk->any_repeats ? walk->repeats : NULL;
-    int stream = walk->mode.stream && n >= STREAMED_ROW;
-    for (int64_t row = 0;;) {
-        ew_status status = walk->loop(n, walk->pointers, repeats, stream, walk->fault);
-        if (status != EW_OK) {
-            walk->fault->index += walk->visited + row * n;
-            return status;
-        }
-        if (++row == rows)
-            break;
-        for (int i = 0; i < count; i++)
-            walk->pointers[i] = (char *)walk->pointers[i] + walk->tracks[i].pitch;
-    }
-    walk->visited += rows * n;
+    ew_status status = run_rows(walk, walk->inner * length, rows);
+    if (status != EW_OK)
+        return status;
     for (int i = 0; i < count; i++)
         if (walk->tracks[i].access == ACCESS_SCATTER)
             copy_tile(walk, i, length, rows);
