@@ -69,7 +69,28 @@ static int input_count(const ew_signature *signature) {
     return signature->argument_count - signature->output_count;
 }
 
+// Where every value is a lone number, --type is all the context that there is.
+static void type_lone_numbers(ew_operand *operands, int count, const char *types) {
+    for (int i = 0; i < count; i++)
+        if (!operands[i].weak)
+            return;
+    for (ew_operand *operand = operands; operand < operands + count; operand++)
+        if (operand->dtype != EW_BOOL)
+            *operand = (ew_operand){operand->name, input_dtype(operand->name, types), false};
+}
+
+static void refuse_unknown_names(const Binding *binding, const char *types) {
+    char *list = text_of("%s", types);
+    for (char *item; (item = strsep(&list, ","));) {
+        const char *name = strsep(&item, "=");
+        if (item && strcmp(name, "T") != 0 && !find_value(binding, name))
+            fail_usage("--type names '%s', which has no value", name);
+    }
+}
+
 static void bind_expression(Binding *binding, Word kernel, const char *types, bool complete) {
+    if (types && complete)
+        refuse_unknown_names(binding, types);
     Source open = complete ? (Source){0} : open_source(kernel, NULL, 0);
     const ew_signature *names = complete ? NULL : signature_of(open);
     int count = complete ? binding->count : input_count(names);
@@ -81,6 +102,8 @@ static void bind_expression(Binding *binding, Word kernel, const char *types, bo
                             : (ew_operand){text_of("%s", name), input_dtype(name, types), false};
     }
     ew_module_free(open.module);
+    if (types)
+        type_lone_numbers(operands, count, types);
     binding->source = open_source(kernel, operands, count);
     binding->signature = signature_of(binding->source);
     binding->options = (ew_compile_options){.operands = operands, .operand_count = count};
@@ -119,6 +142,8 @@ Binding bind_values(Word kernel, Words words, const char *types, bool complete) 
         if (value->is_file)
             value->tensor = load_npy(value->word);
     }
+    if (types && !strchr(types, '=') && strchr(types, ','))
+        fail_usage("--type takes one type here, or one for each type variable, as in T=f32,U=i8");
     if (types && !strchr(types, '='))
         dtype_option(types);
     if (kernel.name)

@@ -23,6 +23,8 @@ says 2 'x= has no value' ew run abs x=
 says 2 '--type is given twice' ew run abs x=1 --type f32 --type f64
 says 2 '--type needs a value' ew run abs x=1 --type
 says 2 "no type 'float32'" ew run abs x=1 --type float32
+says 2 'one type here' ew run abs x=1 --type f32,f16
+says 2 "names 'q'" ew run -e x x=[1] --type q=i8
 says 2 'not a length' ew run fill value=1 --shape 2,-1
 says 2 'whole number' ew run abs x=1 --threads 0
 says 2 'has 1 output' ew run abs x=1 -o a.npy -o b.npy

@@ -24,6 +24,7 @@ gives '[9007199254740993]' ew run -e 'x + k' x=[0] k=9007199254740993 --type i64
 gives '[1, 20]' ew run -e 'select(c, a, b)' c=[true,false] a=[1,2] b=[10,20]
 gives '[2.5]' ew run -e 'x + f64(i)' x=[0.5] i=[2] --type x=f64,i=u8
 gives '3' ew run -e 'a + b' a=1 b=2
+gives '0.33333334' ew run -e 'a / b' a=1 b=3 --type f32
 
 echo 'kernel both(a: i32, param b: i32 = 2) -> (q: i32, r: i32) { return a // b, a % b }' >both.ew
 gives $'q = [3]\nr = [1]' ew run both.ew a=[7]

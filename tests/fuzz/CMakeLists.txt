@@ -10,3 +10,4 @@ function(ew_fuzzer name)
 endfunction()
 
 ew_fuzzer(source source.c)
+ew_fuzzer(npy npy.c ../../src/cli/npy.c)
