@@ -1,8 +1,6 @@
 // Builds loop nests from views, and brings them to their simplest form.
 #include "nest.h"
 
-#include "dtype.h"
-
 void ew_rt_describe(Nest *nest, const ew_signature *signature, const ew_view *views,
                     uint64_t *params) {
     nest->count = signature->argument_count;
@@ -14,7 +12,7 @@ void ew_rt_describe(Nest *nest, const ew_signature *signature, const ew_view *vi
         const ew_view *view = &views[i];
         Operand *operand = &nest->operands[i];
         operand->role = signature->arguments[i].role;
-        operand->size = DTYPES[signature->arguments[i].dtype].size;
+        operand->size = (int)ew_dtype_size(signature->arguments[i].dtype);
         operand->data = operand->role == EW_PARAM ? (void *)&params[i] : view->data;
         int own = operand->role == EW_PARAM ? 0 : view->rank;
         int64_t packed = operand->size;

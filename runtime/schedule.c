@@ -4,7 +4,6 @@
 // that is run whole is one stage.
 #include "schedule.h"
 
-#include "dtype.h"
 #include "fp_mode.h"
 #include "threads.h"
 #include "walk.h"
@@ -131,7 +130,7 @@ static bool output_is_mapped(const Nest *nest) {
 
 static int64_t temporary_size(const Job *job, int t) {
     int64_t elements = volume_along(job->block, job->nest->rank, job->varies[t]);
-    return round_up(elements * DTYPES[job->staging.temporaries[t]].size, CACHE_LINE);
+    return round_up(elements * (int)ew_dtype_size(job->staging.temporaries[t]), CACHE_LINE);
 }
 
 // Where temporary `end` starts: the size of those before it.
@@ -201,7 +200,7 @@ static void project(const Job *job, const ew_stage *stage, const int64_t *origin
             continue;
         }
         to->data = temporaries + temporary_offset(job, t);
-        to->size = DTYPES[job->staging.temporaries[t]].size;
+        to->size = (int)ew_dtype_size(job->staging.temporaries[t]);
         to->role = i < part->count - stage->output_count ? EW_INPUT : EW_OUTPUT;
         for (int d = 0; d < nest->rank; d++)
             to->stride[d] = job->varies[t] >> d & 1;

@@ -1,7 +1,6 @@
 // Validates views and broadcasts their shapes.
 #include "view.h"
 
-#include "dtype.h"
 #include "report.h"
 
 // More than any address space, and small enough that sums of a few spans do not overflow.
@@ -32,7 +31,7 @@ static bool is_empty(const ew_view *view) {
 }
 
 static bool fits_in_memory(const ew_view *view) {
-    int64_t bytes = DTYPES[view->dtype].size, span = 0;
+    int64_t bytes = (int)ew_dtype_size(view->dtype), span = 0;
     for (int d = 0; d < view->rank; d++) {
         int64_t reach = 0;
         if (__builtin_mul_overflow(bytes, view->shape[d], &bytes) ||

@@ -19,24 +19,48 @@ static ew_kernel *compile(const char *source) {
     return kernel;
 }
 
-TEST(stages_give_the_bits_of_the_flat_call) {
-    enum { ROWS = 301, COLUMNS = 517 };
-    static float row[COLUMNS], column[ROWS], out[ROWS][COLUMNS], same[COLUMNS], flat[COLUMNS];
-    ew_kernel *kernel = compile("kernel k(a: f32, b: f32) -> f32 { return sin(a) * cos(b) + a }");
-    for (int i = 0; i < COLUMNS; i++)
-        row[i] = column[i % ROWS] = (float)(i * i) / 7;
-    ew_view views[] = {PACKED(row, EW_F32, COLUMNS), PACKED(column, EW_F32, ROWS, 1),
-                       PACKED(out, EW_F32, ROWS, COLUMNS)};
-    assert_int_equal(ew_call(kernel, views, 3, NULL, NULL), EW_OK);
-    assert_true(kernel->staging && kernel->staging(kernel));
-    typedef int Flat(int64_t, const float *, const float *, float *);
-    for (int r = 0; r < ROWS; r++) {
-        for (int c = 0; c < COLUMNS; c++)
-            same[c] = column[r];
-        assert_int_equal(((Flat *)ew_kernel_function(kernel))(COLUMNS, row, same, flat), 0);
-        assert_memory_equal(out[r], flat, sizeof flat);
+enum { PLANES = 3, ROWS = 101, COLUMNS = 517, ALL = PLANES * ROWS * COLUMNS };
+
+// Calls a kernel of a row, a column and a value for each plane, broadcast or written out in full.
+static void call_on_grid(const ew_kernel *kernel, bool written_out, char *out) {
+    static char memory[3][ALL * sizeof(double)];
+    const int64_t *full = LIST(PLANES, ROWS, COLUMNS);
+    const int64_t *own[] = {LIST(1, 1, COLUMNS), LIST(1, ROWS, 1), LIST(PLANES, 1, 1)};
+    const int64_t period[] = {1, COLUMNS, ROWS * COLUMNS};
+    const ew_argument *arguments = ew_kernel_signature(kernel)->arguments;
+    ew_view views[] = {[3] = DEFAULT_PARAM, {out, arguments[4].dtype, 3, full, NULL}};
+    for (int k = 0; k < 3; k++) {
+        size_t size = ew_dtype_size(arguments[k].dtype);
+        for (int64_t i = 0; i < (written_out ? ALL : full[2 - k]); i++) {
+            uint64_t at = written_out ? i / period[k] % full[2 - k] : i;
+            // The top bits make a float of any width positive, finite and less than 2.
+            uint64_t bits = ((at + k + 1) * 0x9e3779b97f4a7c15 >> 5 | 0x3800000000000000);
+            bits >>= 64 - 8 * size;
+            memcpy(memory[k] + i * size, &bits, size);
+        }
+        views[k] = (ew_view){memory[k], arguments[k].dtype, 3, written_out ? full : own[k], NULL};
     }
-    ew_kernel_free(kernel);
+    assert_int_equal(ew_call(kernel, views, 5, NULL, NULL), EW_OK);
+}
+
+TEST(stages_give_the_bits_of_the_whole_loop) {
+    static const char *const sources[] = {
+        "kernel k(a: f32, b: f32, c: f32, param p: f32 = 2) -> f32 {"
+        "    return sin(a * p) * cos(b) + a * c }",
+        "kernel k(a: f16, b: f16, c: f16, param p: f16 = 0.1) -> f16 {"
+        "    return exp(tanh(b) + c) * log(a + p) }",
+        "kernel k(a: f64, b: bf16, c: u8, param p: u8 = 3) -> f64 {"
+        "    return select(sin(a) > 1e-9, f64(erf(b)), f64(checked(c // p))) }",
+    };
+    static char staged[ALL * sizeof(double)], whole[sizeof staged];
+    for (int i = 0; i < COUNT(sources); i++) {
+        ew_kernel *kernel = compile(sources[i]);
+        assert_true(kernel->staging && kernel->staging(kernel));
+        call_on_grid(kernel, false, staged);
+        call_on_grid(kernel, true, whole);
+        assert_true(memcmp(staged, whole, sizeof whole) == 0);
+        ew_kernel_free(kernel);
+    }
 }
 
 enum { PIECE = 4 << 20, PIECES = 513 }; // just over 2^31 bytes
@@ -106,7 +130,7 @@ TEST(large_unaligned_results_ignore_the_callers_mode) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(stages_give_the_bits_of_the_flat_call),
+        cmocka_unit_test(stages_give_the_bits_of_the_whole_loop),
         cmocka_unit_test(more_than_two_to_the_31_elements),
         cmocka_unit_test(large_unaligned_results_ignore_the_callers_mode),
     };
