@@ -12,14 +12,10 @@ typedef struct {
 } Command;
 
 static const Command COMMANDS[] = {
-    {"run", &RUN_SYNTAX, run_command},
-    {"build", &BUILD_SYNTAX, build_command},
-    {"check", &CHECK_SYNTAX, check_command},
-    {"explain", &EXPLAIN_SYNTAX, explain_command},
-    {"bench", &BENCH_SYNTAX, bench_command},
-    {"accuracy", &ACCURACY_SYNTAX, accuracy_command},
-    {"list", &LIST_SYNTAX, list_command},
-    {0},
+    {"run", &RUN_SYNTAX, run_command},       {"build", &BUILD_SYNTAX, build_command},
+    {"check", &CHECK_SYNTAX, check_command}, {"explain", &EXPLAIN_SYNTAX, explain_command},
+    {"bench", &BENCH_SYNTAX, bench_command}, {"accuracy", &ACCURACY_SYNTAX, accuracy_command},
+    {"list", &LIST_SYNTAX, list_command},    {0},
 };
 
 static void print_help(FILE *out) {

@@ -81,19 +81,22 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
-// Follows links, even one to a file that does not exist yet. `stat` has ruled out a loop.
+// Follows links, even one to a file that does not exist yet; `stat` has ruled out a loop. Gives
+// NULL for a name such as /dev/fd/3, which means an open file and not a place in a folder.
 static const char *find_target(const Output *output) {
-    const char *path = output->path;
-    char found[PATH_MAX];
-    for (ssize_t length; (length = readlink(path, found, sizeof found)) > 0;)
-        path = text_of("%.*s%.*s", found[0] == '/' ? 0 : folder_length(path), path, (int)length,
-                       found);
-    require(realpath(text_of("%.*s.", folder_length(path), path), found), output);
-    return text_of("%s/%s", found, path + folder_length(path));
+    char folder[PATH_MAX], link[PATH_MAX];
+    for (const char *path = output->path;;) {
+        require(realpath(text_of("%.*s.", folder_length(path), path), folder), output);
+        if (strncmp(folder, "/proc/", strlen("/proc/")) == 0)
+            return NULL;
+        int length = (int)readlink(path, link, sizeof link);
+        if (length <= 0)
+            return text_of("%s/%s", folder, path + folder_length(path));
+        path = text_of("%s/%.*s", link[0] == '/' ? "" : folder, length, link);
+    }
 }
 
 static void open_draft(Output *output) {
-    output->target = find_target(output);
     for (const Output *other = first; other != output; other = other->next)
         if (other->target && strcmp(other->target, output->target) == 0)
             fail_usage("the outputs %s and %s are the same file", other->path, output->path);
@@ -105,7 +108,9 @@ static void open_draft(Output *output) {
     output->fd = mkstemp(draft);
     output->draft = output->fd < 0 ? NULL : draft;
     release_signals();
-    require(output->fd >= 0, output);
+    if (output->fd < 0)
+        fail_fault("cannot write %s, as no file can be made in %.*s: %s", output->path,
+                   folder_length(draft), draft, strerror(errno));
 
     // Only root may keep another's ownership, and some file systems have no modes.
     if (exists && fchown(output->fd, output->old.st_uid, output->old.st_gid) != 0)
@@ -135,6 +140,8 @@ Output *open_output(const char *path) {
         (exists && fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&standard, &output->old)))
         output->fd = dup(STDOUT_FILENO);
     else if (!exists || S_ISREG(output->old.st_mode))
+        output->target = find_target(output);
+    if (output->target)
         open_draft(output);
     return output;
 }
@@ -157,7 +164,7 @@ char *map_output(Output *output, size_t size) {
 void write_output(Output *output, const void *data, size_t size) {
     // Opening a FIFO waits for its reader, which may be waiting for an earlier output to end.
     if (output->fd < 0)
-        output->fd = open(output->path, O_WRONLY);
+        output->fd = open(output->path, O_WRONLY | O_TRUNC);
     require(output->fd >= 0, output);
     for (size_t done = 0; done < size;) {
         ssize_t written = write(output->fd, (const char *)data + done, size - done);

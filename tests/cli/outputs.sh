@@ -44,6 +44,9 @@ holds cmp new <(ew run add a=old b=1 -o /dev/stdout)
 cp old appended
 ew run add a=old b=1 -o /dev/stdout >>appended
 holds cmp appended <(cat old new)
+exec 3>unnamed && rm unnamed
+holds ew run add a=old b=1 -o /dev/fd/3
+holds cmp new /dev/fd/3
 mkfifo first second
 ew run two.ew x=old -o first -o second &
 holds cmp <(cat new old) <(timeout 20 cat first second)
