@@ -30,8 +30,7 @@ static void parse_expression(Context *context, void *closure) {
     parse->module = parse_expression_module(context, parse->text, arguments, count);
 }
 
-static ew_status run_parse(void (*work)(Context *, void *), Parse parse, ew_module **module,
-                           ew_error *error) {
+static ew_status run_parse(Work *work, Parse parse, ew_module **module, ew_error *error) {
     if (!module)
         return report(error, EW_ERROR_USAGE, "the place for the module is NULL");
     *module = NULL;
@@ -96,5 +95,5 @@ ew_status ew_module_find(const ew_module *module, const char *name, const ew_sig
     if (!signature)
         return report(error, EW_ERROR_USAGE, "the place for the signature is NULL");
     *signature = NULL;
-    return run_guarded(find, &(Search){module, name, signature}, NULL, error);
+    return run_here(find, &(Search){module, name, signature}, NULL, error);
 }

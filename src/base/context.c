@@ -29,19 +29,39 @@ struct Chunk {
     max_align_t bytes[];
 };
 
+// Apart from its caller, so that the context is not a local of the function that calls setjmp.
+static void run_until_exit(Work *work, Context *context, void *closure) {
+    if (setjmp(context->exit) == 0)
+        work(context, closure);
+}
+
+ew_status run_here(Work *work, void *closure, Arena *keep, ew_error *error) {
+    Context context = {0};
+    run_until_exit(work, &context, closure);
+    ew_status status = context.error.status;
+    if (status == EW_OK && keep)
+        *keep = context.arena;
+    else
+        arena_free(&context.arena);
+    if (status != EW_OK && error)
+        *error = context.error;
+    return status;
+}
+
 typedef struct {
-    Context context;
-    void (*work)(Context *context, void *closure);
+    Work *work;
     void *closure;
+    Arena *keep;
+    ew_error *error;
     locale_t locale;
+    ew_status status;
 } Job;
 
 static void *run_job(void *argument) {
     Job *job = argument;
     fesetenv(FE_DFL_ENV);
     uselocale(job->locale);
-    if (setjmp(job->context.exit) == 0)
-        job->work(&job->context, job->closure);
+    job->status = run_here(job->work, job->closure, job->keep, job->error);
     uselocale(LC_GLOBAL_LOCALE);
     return NULL;
 }
@@ -68,23 +88,13 @@ static bool run_on_thread(Job *job) {
     return started;
 }
 
-ew_status run_guarded(void (*work)(Context *context, void *closure), void *closure, Arena *keep,
-                      ew_error *error) {
-    Job job = {.work = work, .closure = closure, .locale = newlocale(LC_ALL_MASK, "C", NULL)};
+ew_status run_guarded(Work *work, void *closure, Arena *keep, ew_error *error) {
+    Job job = {work, closure, keep, error, .locale = newlocale(LC_ALL_MASK, "C", NULL)};
     if (!job.locale)
         return report(error, EW_ERROR_MEMORY, "out of memory");
     bool ran = run_on_thread(&job);
     freelocale(job.locale);
-    if (!ran)
-        return report(error, EW_ERROR_MEMORY, "cannot start the compiler's thread");
-    ew_status status = job.context.error.status;
-    if (status == EW_OK && keep)
-        *keep = job.context.arena;
-    else
-        arena_free(&job.context.arena);
-    if (status != EW_OK && error)
-        *error = job.context.error;
-    return status;
+    return ran ? job.status : report(error, EW_ERROR_MEMORY, "cannot start the compiler's thread");
 }
 
 void arena_free(Arena *arena) {

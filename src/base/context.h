@@ -37,10 +37,14 @@ typedef struct {
     jmp_buf exit;
 } Context;
 
+typedef void Work(Context *context, void *closure);
+
 // Runs `work` on a thread of its own, which has a deep stack, the default floating-point mode and
 // the C locale, whatever the host has. On success the arena moves to `keep`, unless that is NULL.
-ew_status run_guarded(void (*work)(Context *context, void *closure), void *closure, Arena *keep,
-                      ew_error *error);
+ew_status run_guarded(Work *work, void *closure, Arena *keep, ew_error *error);
+
+// The same on the calling thread, for shallow work that reads and computes no float.
+ew_status run_here(Work *work, void *closure, Arena *keep, ew_error *error);
 
 void arena_free(Arena *arena);
 

@@ -1,6 +1,7 @@
 // Types casts, and the calls that the compiler itself implements.
 #include "parser/typing.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool is_plain_number(const Value *value) {
@@ -15,15 +16,23 @@ static Term *settle_toward(const Scope *scope, const Value *value, Type type) {
     return takes_it ? settle(scope, value, type) : settle_freely(scope, value);
 }
 
+// Rounds once, from the literal's digits. Only a checked overflow is left for run time.
+static Term *cast_number(const Scope *scope, const Value *value, Type type, Span span) {
+    Constant rounded;
+    number_as(value->number, type, &rounded);
+    if (is_half(type))
+        rounded.real = round_to_half(value->number, type);
+    if (scope->overflow == CHECKED && isinf(rounded.real))
+        return make_conversion(scope, TERM_CAST, type, CHECKED, settle(scope, value, EW_F64), span);
+    return make_constant(scope, type, rounded, span);
+}
+
 Value *infer_cast(Scope *scope, const Expr *cast) {
     Type type = resolve_type(cast->types[0], scope->types);
     const Value *value = infer(scope, cast->operands[0]);
-    if (is_plain_number(value) && is_half(type) && scope->overflow != CHECKED) {
-        Constant rounded = {.real = round_to_half(value->number, type)};
-        return typed(scope, make_constant(scope, type, rounded, cast->span));
-    }
-    bool keeps_digits = is_plain_number(value) && is_float(type) && scope->overflow == CHECKED;
-    Term *term = settle_toward(scope, value, keeps_digits ? EW_F64 : type);
+    if (is_plain_number(value) && is_float(type))
+        return typed(scope, cast_number(scope, value, type, cast->span));
+    Term *term = settle_toward(scope, value, type);
     if (term->kind == TERM_CONSTANT && term->type == type && !is_half(type))
         return typed(scope, make_constant(scope, type, term->value, cast->span));
     Overflow overflow = scope->overflow;

@@ -81,5 +81,7 @@ void check_module(Context *context, const Module *module) {
         for (int i = 0; i < module->definition_count; i++)
             if (!module->is_library || module->definitions[i]->kind != DEFINITION_FN)
                 check_definition(&survey, module->definitions[i]);
+            else
+                body_of(context, module->definitions[i]);
     }
 }

@@ -45,18 +45,19 @@ static Value *use_at(const Scope *scope, const Value *shared, Span span) {
 Value *const_value(const Scope *scope, const Definition *definition, Span use) {
     Context *context = scope->context;
     Map *everywhere = &scope->checker->constants, *here = &scope->body->constants;
-    const void *key = &definition->value;
-    void *found = map_get(everywhere, key, sizeof definition->value);
+    const void *key = &definition->name;
+    void *found = map_get(everywhere, key, sizeof definition->name);
     if (found == definition)
         SOURCE_ERROR(scope, use, "'%s' is defined in terms of itself", definition->name);
-    Value *value = found ? found : map_get(here, key, sizeof definition->value);
+    Value *value = found ? found : map_get(here, key, sizeof definition->name);
     if (!value) {
-        map_put(context, everywhere, key, sizeof definition->value, (void *)definition);
+        map_put(context, everywhere, key, sizeof definition->name, (void *)definition);
         Scope inner = scope_of(scope, definition, NULL);
-        value = share(scope, infer_or_table(&inner, definition->value), &scope->body->prologue);
+        value = share(scope, infer_or_table(&inner, value_of(context, definition)),
+                      &scope->body->prologue);
         bool is_plain = value->kind == VALUE_NUMBER || value->kind == VALUE_TABLE;
-        map_put(context, everywhere, key, sizeof definition->value, is_plain ? value : NULL);
-        map_put(context, here, key, sizeof definition->value, value);
+        map_put(context, everywhere, key, sizeof definition->name, is_plain ? value : NULL);
+        map_put(context, here, key, sizeof definition->name, value);
     }
     return use_at(scope, value, use);
 }

@@ -130,7 +130,7 @@ static bool check_statements(Scope *scope, const Statement *statement) {
 
 void check_body(Scope *scope) {
     Body *body = scope->body;
-    if (!check_statements(scope, scope->definition->body))
+    if (!check_statements(scope, body_of(scope->context, scope->definition)))
         SOURCE_ERROR(scope, scope->definition->span, "'%s' ends without a 'return'",
                      scope->definition->name);
     // An unused `let` still runs, and may fail.

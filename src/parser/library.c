@@ -26,7 +26,7 @@ const Module *try_library(ew_error *error) {
     if (first)
         return first;
     Arena arena;
-    if (run_guarded(parse_library, &parsed, &arena, error) != EW_OK)
+    if (run_here(parse_library, &parsed, &arena, error) != EW_OK)
         return NULL;
     parsed->arena = arena;
     if (atomic_compare_exchange_strong(&shared, &first, parsed))

@@ -15,6 +15,10 @@ Module *parse_expression_module(Context *context, const char *text, const Argume
 void parse_file(Context *context, Module *module, const char *name, const char *text,
                 size_t length);
 
+// The body of a function and the value of a const. What was deferred is parsed now, each time.
+const Statement *body_of(Context *context, const Definition *function);
+const Expr *value_of(Context *context, const Definition *constant);
+
 // Parsed at the first call that succeeds, and never freed. On failure, fills `error` and is NULL.
 const Module *try_library(ew_error *error);
 const Module *library(Context *context);

@@ -137,7 +137,7 @@ Term *settle_op(const Scope *scope, const Value *value, Type type) {
     const OpInfo *info = &OP_INFO[op];
     if (!in_set(info->operands, type))
         fail_for_operands(scope, value, type);
-    Term *operands[3];
+    Term **operands = NEW(scope->context, Term *, info->arity);
     bool folds = is_integer(type) && !is_primitive(op) && !info->gives_bool;
     for (int i = 0; i < info->arity; i++) {
         operands[i] = settle(scope, value->operands[i], type);

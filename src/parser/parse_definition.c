@@ -3,6 +3,7 @@
 #include "parser/names.h"
 #include "parser/parser.h"
 
+#include <assert.h>
 #include <string.h>
 
 static Statement *parse_block(Parser *parser);
@@ -202,6 +203,36 @@ static Statement *parse_block(Parser *parser) {
     return statements;
 }
 
+// A compile uses little of the library, so its bodies and tables are skipped until they are needed.
+static bool defer(Parser *parser, int opener, int closer) {
+    skip_newlines(parser);
+    if (!parser->module->is_library || parser->token.kind != opener)
+        return false;
+    Span start = parser->definition->deferred = parser->token.span;
+    for (int open = 1; open > 0;) {
+        parser->token = scan_token(start.source, parser->token.span.end);
+        if (parser->token.kind == TOKEN_END)
+            SYNTAX_ERROR(parser, start, "this is never closed\nadd '%c'", closer);
+        open += (parser->token.kind == opener) - (parser->token.kind == closer);
+    }
+    take(parser);
+    return true;
+}
+
+const Statement *body_of(Context *context, const Definition *function) {
+    if (!function->deferred.source)
+        return function->body;
+    Parser parser = parser_at(context, function, function->deferred);
+    return parse_block(&parser);
+}
+
+const Expr *value_of(Context *context, const Definition *constant) {
+    if (!constant->deferred.source)
+        return constant->value;
+    Parser parser = parser_at(context, constant, constant->deferred);
+    return parse_expression(&parser);
+}
+
 // variables = "<" NAME ":" constraint { "," NAME ":" constraint } ">"
 static void parse_variables(Parser *parser) {
     Definition *function = parser->definition;
@@ -278,7 +309,8 @@ static void parse_function(Parser *parser) {
         add_argument(parser, (Argument){"out", EW_OUTPUT, parse_type(parser), .span = span});
     if (function->output_count == 0)
         SYNTAX_ERROR(parser, span, "a function needs at least one output");
-    function->body = parse_block(parser);
+    if (!defer(parser, '{', '}'))
+        function->body = parse_block(parser);
 }
 
 static Definition *add_definition(Parser *parser, DefinitionKind kind, const char *name,
@@ -313,7 +345,9 @@ static void parse_definition(Parser *parser) {
     Span span = parser->token.span;
     Definition *definition = add_definition(parser, kind, expect_name(parser, "a name"), span);
     if (kind == DEFINITION_CONST) {
-        definition->value = parse_assigned_value(parser);
+        expect(parser, '=', "'='");
+        if (!defer(parser, '[', ']'))
+            definition->value = parse_expression(parser);
         end_statement(parser);
     } else {
         parse_function(parser);
@@ -404,6 +438,7 @@ Module *parse_expression_module(Context *context, const char *text, const Argume
     expect(&parser, TOKEN_END, "the end of the expression");
     if (!arguments)
         infer_arguments(&parser);
+    assert(last);
     while (last->next)
         last = last->next;
     for (int i = 0; i < last->count; i++) {

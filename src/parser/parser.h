@@ -20,6 +20,7 @@ typedef struct {
 // tokens.c
 Parser start_parser(Context *context, Module *module, const char *name, const char *text,
                     size_t length);
+Parser parser_at(Context *context, const Definition *definition, Span start);
 Token take(Parser *parser);
 bool take_if(Parser *parser, int kind);
 bool at_operator(const Parser *parser, Op op);

@@ -84,6 +84,8 @@ typedef struct {
     Argument *arguments, *outputs;
     int variable_count, argument_count, output_count;
     const Statement *body;
+    // In the library, where a body or a table starts that is parsed only when it is used.
+    Span deferred;
     ew_signature signature; // of a kernel
 } Definition;
 

@@ -51,7 +51,7 @@ Term *make_term(const Scope *scope, Term term, Term *const *operands, int count)
         made->size = callee->size;
         made->depth = callee->depth;
     }
-    made->size += term.kind == TERM_POLY ? term.table->count : 1;
+    made->size += term.table && term.kind == TERM_POLY ? term.table->count : 1;
     term.operands = NEW(scope->context, Term *, count);
     term.operand_count = count;
     for (int i = 0; i < count; i++) {

@@ -35,6 +35,12 @@ Parser start_parser(Context *context, Module *module, const char *name, const ch
     return parser;
 }
 
+Parser parser_at(Context *context, const Definition *definition, Span start) {
+    // Only declarations change a module or a definition, and no body holds one.
+    return (Parser){context, (Module *)definition->module, (Definition *)definition,
+                    .token = scan_token(start.source, start.start)};
+}
+
 Token take(Parser *parser) {
     Token taken = parser->token, next = taken;
     do
