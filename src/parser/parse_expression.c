@@ -175,6 +175,8 @@ static Expr *parse_named(Parser *parser) {
 
 static Expr *parse_literal(Parser *parser, ExprKind kind) {
     Expr *expr = new_expr(parser, kind, take(parser).span);
+    if (expr->span.end - expr->span.start > MAX_NUMBER_LENGTH)
+        SYNTAX_ERROR(parser, expr->span, "a number is limited to %d characters", MAX_NUMBER_LENGTH);
     expr->text = expr->span.source->text + expr->span.start;
     return expr;
 }

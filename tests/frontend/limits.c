@@ -22,6 +22,7 @@ static const Shape SHAPES[] = {
     {BODY, "let x@ = x` * 2\n", "", "return x0 }", 70000, "more than 200000 terms"},
     {"", "# A line of 32 bytes, all told.\n", "", "\n", 65536, "limited to 2 MiB"},
     {"const ", "a", "", " = 1", 129, "limited to 128 characters"},
+    {"const A = 0.", "3", "", "", 1199, "limited to 1200 characters"},
     {"kernel k(", "x@: f32,", "", ") -> f32 { return x1 }", 255, NULL},
     {"kernel k(", "x@: f32,", "", ") -> f32 { return x1 }", 256, "limited to 256 arguments"},
     {"kernel k<", "T@: any,", "", ">(x: T1) -> T2 { return T2(x) }", 16, NULL},
