@@ -18,7 +18,8 @@ typedef struct {
     ew_error *error;
     int count, first_output;
     uint64_t *params; // a slot for each argument
-    void **copies;    // for each argument, memory to free
+    void **copies;    // of inputs, to free
+    int copy_count;
     Nest nest;
 } Call;
 
@@ -149,7 +150,7 @@ static bool move_to_copy(Call *call, int i) {
     int64_t shape[NEST_DIMS];
     for (int d = 0; d < nest->rank; d++)
         shape[d] = input->stride[d] == 0 ? 1 : nest->shape[d];
-    input->data = call->copies[i] = malloc(ew_rt_pack(input, shape, nest->rank));
+    input->data = call->copies[call->copy_count++] = malloc(ew_rt_pack(input, shape, nest->rank));
     if (input->data)
         ew_rt_copy(input->data, input->stride, original.data, original.stride, shape, nest->rank,
                    input->size);
@@ -163,8 +164,11 @@ static bool protect_inputs(Call *call, bool *overwrites) {
         for (int k = call->first_output; operands[i].role == EW_INPUT && k < call->count; k++) {
             Overlap overlap = ew_rt_overlap(&call->nest, &operands[i], &operands[k]);
             *overwrites |= overlap != OVERLAP_NONE;
-            if (overlap == OVERLAP_UNKNOWN && !move_to_copy(call, i))
+            if (overlap != OVERLAP_UNKNOWN)
+                continue;
+            if (!move_to_copy(call, i))
                 return false;
+            break;
         }
     }
     return true;
@@ -235,12 +239,10 @@ __attribute__((noinline)) static ew_status run_any(const ew_kernel *kernel, cons
         return report(&call, EW_ERROR_MEMORY, (ew_fault){0});
     call.params = (uint64_t *)(call.nest.operands + count);
     call.copies = (void **)(call.params + count);
-    for (int i = 0; i < count; i++)
-        call.copies[i] = NULL;
     status = check_params(&call, call.copies + count);
     if (status == EW_OK)
         status = run_tensors(&call);
-    for (int i = 0; i < call.first_output; i++)
+    for (int i = 0; i < call.copy_count; i++)
         free(call.copies[i]);
     free(call.nest.operands);
     return status;

@@ -73,7 +73,9 @@ VECTOR_INLINE int64_t fill_rows(char *to, const char *from, int64_t bytes, Axis 
         return y.length;
     }
     // A store runs on into the next rows, which are written after it.
-    int64_t rows = y.to == bytes ? larger(y.length - (VECTOR - 1) / (int)bytes, 0) : 0;
+    int64_t rows = y.to == bytes ? y.length : 0;
+    for (int64_t spill = VECTOR - bytes; rows > 0 && spill > 0; spill -= bytes)
+        rows--;
 #pragma GCC unroll 4
     for (int64_t j = 0; j < rows; j++)
         store(to + j * bytes, splat(from + j * y.from, size));

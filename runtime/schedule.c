@@ -21,12 +21,16 @@ enum {
 };
 
 typedef struct {
+    int size;      // of an element
+    uint32_t dims; // a bit for each dimension that it varies along
+} Temporary;
+
+typedef struct {
     const Nest *nest;
     Pass pass;
     WalkMode mode; // of the last stage
     ew_staging staging;
-    // For each temporary, a bit for each dimension that it varies along.
-    uint32_t varies[EW_MAX_TEMPORARIES];
+    Temporary temporaries[EW_MAX_TEMPORARIES];
     int64_t block[NEST_DIMS], block_count;
     // Each thread has room for the operands of a stage, then the temporaries, then a walk.
     char *scratch;
@@ -35,6 +39,11 @@ typedef struct {
     _Atomic ew_status status;
     ew_fault fault;
 } Job;
+
+typedef struct {
+    int rank;
+    int64_t origin[NEST_DIMS], shape[NEST_DIMS];
+} Block;
 
 static int operand_of(const ew_stage *stage, int i) {
     return stage->operands ? stage->operands[i] : i;
@@ -66,8 +75,8 @@ static uint32_t stage_dims(const Job *job, const ew_stage *stage) {
     uint32_t dims = 0;
     for (int i = 0; i < stage->operand_count - stage->output_count; i++) {
         int k = stage->operands[i];
-        dims |=
-            k < nest->count ? moving_dims(nest, &nest->operands[k]) : job->varies[k - nest->count];
+        dims |= k < nest->count ? moving_dims(nest, &nest->operands[k])
+                                : job->temporaries[k - nest->count].dims;
     }
     return dims;
 }
@@ -95,8 +104,10 @@ static double choose_stages(Job *job, const ew_kernel *kernel) {
     for (const ew_stage *s = staging->stages; s < staging->stages + staging->stage_count; s++) {
         uint32_t dims = stage_dims(job, s);
         staged += (double)volume_along(nest->shape, nest->rank, dims) * s->cost;
-        for (int i = 1; !is_last(job, s) && i <= s->output_count; i++)
-            job->varies[s->operands[s->operand_count - i] - nest->count] = dims;
+        for (int i = 1; !is_last(job, s) && i <= s->output_count; i++) {
+            int t = s->operands[s->operand_count - i] - nest->count;
+            job->temporaries[t] = (Temporary){(int)ew_dtype_size(staging->temporaries[t]), dims};
+        }
     }
     if (staged < 0.9 * whole)
         return staged;
@@ -129,8 +140,8 @@ static bool output_is_mapped(const Nest *nest) {
 }
 
 static int64_t temporary_size(const Job *job, int t) {
-    int64_t elements = volume_along(job->block, job->nest->rank, job->varies[t]);
-    return round_up(elements * (int)ew_dtype_size(job->staging.temporaries[t]), CACHE_LINE);
+    int64_t elements = volume_along(job->block, job->nest->rank, job->temporaries[t].dims);
+    return round_up(elements * job->temporaries[t].size, CACHE_LINE);
 }
 
 // Where temporary `end` starts: the size of those before it.
@@ -178,43 +189,44 @@ static void choose_blocks(Job *job, int threads) {
     }
 }
 
-// Makes the nest of one stage over the block that starts at `origin` and has `shape`.
-static void project(const Job *job, const ew_stage *stage, const int64_t *origin,
-                    const int64_t *shape, char *temporaries, Nest *part) {
+// Makes the nest of one stage over one block.
+static void project(const Job *job, const ew_stage *stage, const Block *block, char *temporaries,
+                    Nest *part) {
     const Nest *nest = job->nest;
     uint32_t dims = stage_dims(job, stage);
     part->count = stage->operand_count;
-    part->rank = nest->rank;
-    for (int d = 0; d < nest->rank; d++)
-        part->shape[d] = dims >> d & 1 ? shape[d] : 1;
+    part->rank = block->rank;
+    for (int d = 0; d < block->rank; d++)
+        part->shape[d] = dims >> d & 1 ? block->shape[d] : 1;
     for (int i = 0; i < part->count; i++) {
         Operand *to = &part->operands[i];
         int k = operand_of(stage, i), t = k - nest->count;
         if (t < 0) {
             const Operand *from = &nest->operands[k];
             memcpy(to, from, offsetof(Operand, stride));
-            for (int d = 0; d < nest->rank; d++) {
+            for (int d = 0; d < block->rank; d++) {
                 to->stride[d] = from->stride[d];
-                to->data += origin[d] * from->stride[d];
+                to->data += block->origin[d] * from->stride[d];
             }
             continue;
         }
         to->data = temporaries + temporary_offset(job, t);
-        to->size = (int)ew_dtype_size(job->staging.temporaries[t]);
+        to->size = job->temporaries[t].size;
         to->role = i < part->count - stage->output_count ? EW_INPUT : EW_OUTPUT;
-        for (int d = 0; d < nest->rank; d++)
-            to->stride[d] = job->varies[t] >> d & 1;
-        ew_rt_pack(to, shape, nest->rank);
+        for (int d = 0; d < block->rank; d++)
+            to->stride[d] = job->temporaries[t].dims >> d & 1;
+        ew_rt_pack(to, block->shape, block->rank);
     }
     ew_rt_merge(part);
 }
 
 static ew_status run_block(const Job *job, int64_t index, char *scratch, ew_fault *fault) {
-    int64_t origin[NEST_DIMS], shape[NEST_DIMS];
-    for (int d = 0; d < job->nest->rank; d++) {
+    Block block;
+    block.rank = job->nest->rank;
+    for (int d = 0; d < block.rank; d++) {
         int64_t across = index == 0 ? 1 : divide_up(job->nest->shape[d], job->block[d]);
-        origin[d] = index % across * job->block[d];
-        shape[d] = smaller(job->block[d], job->nest->shape[d] - origin[d]);
+        block.origin[d] = index % across * job->block[d];
+        block.shape[d] = smaller(job->block[d], job->nest->shape[d] - block.origin[d]);
         index /= across;
     }
     char *temporaries = scratch + job->operand_bytes;
@@ -224,7 +236,7 @@ static ew_status run_block(const Job *job, int64_t index, char *scratch, ew_faul
     ew_status status = EW_OK;
     for (int s = 0; s < job->staging.stage_count; s++) {
         const ew_stage *stage = &job->staging.stages[s];
-        project(job, stage, origin, shape, temporaries, &part);
+        project(job, stage, &block, temporaries, &part);
         status = ew_rt_walk(stage->loop, &part, is_last(job, stage) ? job->mode : early,
                             temporaries + job->temporary_bytes, fault);
     }

@@ -215,16 +215,17 @@ static void copy_tile(const Walk *walk, int i, int64_t length, int64_t rows) {
                    operand->size);
 }
 
-// Not inlined, so that its loop keeps everything in registers: a row can take as little as 4 ns.
-__attribute__((noinline)) static ew_status run_rows(Walk *walk, int64_t n, int64_t rows) {
-    const Track *tracks = walk->tracks, *end = tracks + walk->nest->count;
+__attribute__((always_inline)) static inline ew_status loop_over_rows(Walk *walk,
+                                                                      const Track *tracks,
+                                                                      void **pointers, int count,
+                                                                      int64_t n, int64_t rows) {
     const uint8_t *repeats = walk->any_repeats ? walk->repeats : NULL;
     int stream = walk->mode.stream && n >= STREAMED_ROW;
     for (int64_t row = 0; row < rows; row++) {
-        void **pointer = walk->pointers;
-        for (const Track *track = tracks; track < end; track++)
-            *pointer++ = track->start + row * track->pitch;
-        ew_status status = walk->loop(n, walk->pointers, repeats, stream, walk->fault);
+#pragma GCC unroll 4
+        for (int i = 0; i < count; i++)
+            pointers[i] = tracks[i].start + row * tracks[i].pitch;
+        ew_status status = walk->loop(n, pointers, repeats, stream, walk->fault);
         if (status != EW_OK) {
             walk->fault->index += walk->visited + row * n;
             return status;
@@ -232,6 +233,15 @@ __attribute__((noinline)) static ew_status run_rows(Walk *walk, int64_t n, int64
     }
     walk->visited += rows * n;
     return EW_OK;
+}
+
+// The cheapest kernels have three operands. Holding those in registers takes a fifth off the time
+// of rows of 64 to 256 elements.
+__attribute__((noinline)) static ew_status run_rows(Walk *walk, int64_t n, int64_t rows) {
+    const Track *t = walk->tracks;
+    if (walk->nest->count == 3)
+        return loop_over_rows(walk, (Track[]){t[0], t[1], t[2]}, (void *[3]){0}, 3, n, rows);
+    return loop_over_rows(walk, t, walk->pointers, walk->nest->count, n, rows);
 }
 
 static ew_status run_tile(Walk *walk, int64_t length, int64_t rows) {

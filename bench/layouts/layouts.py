@@ -143,7 +143,9 @@ def main() -> None:
                 columns = "".join(f"{t:8.3f}" for t in times)
                 print(f"{name:24}{columns:24}{ratios[-1]:8.2f}", flush=True)
         if ratios:
-            print(f"geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
+            print(
+                f"geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}"
+            )
 
 
 if __name__ == "__main__":
