@@ -38,7 +38,8 @@ static uint64_t random_bits(void) {
     return state ^= state << 17;
 }
 
-// Tame floats are near 1 in size, and tame integers make no check fail.
+// Tame floats are near 1 in size, and only the first argument's may be negative, so that logaddexp
+// does not cancel. Tame integers make no check fail.
 static uint64_t draw(ew_dtype dtype, int argument, Trial trial) {
     uint64_t bits = random_bits();
     if (trial == WILD || dtype == EW_BOOL)
@@ -47,8 +48,8 @@ static uint64_t draw(ew_dtype dtype, int argument, Trial trial) {
         return bits % 7 + (argument == 0 ? 8 : 1);
     int fraction = DTYPES[dtype].precision - 1, top = bits_of(dtype) - 1;
     uint64_t exponent = (1U << (top - fraction - 1)) - 5 + random_bits() % 8;
-    return (bits & ~(uint64_t)(INT64_MAX >> (63 - top) >> fraction << fraction)) | exponent
-                                                                                       << fraction;
+    uint64_t sign = argument == 0 ? bits >> 63 : 0;
+    return sign << top | exponent << fraction | (bits & ((1ULL << fraction) - 1));
 }
 
 static void run(const ew_kernel *kernel, Trial trial, Record *record) {
