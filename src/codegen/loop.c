@@ -227,7 +227,8 @@ static void emit_turns(Emitter *e, Value n, Value streaming) {
     emit_edge_loop(e, start, stop);
 
     Label resumed = here(b), main = new_label(b, "main"), rest = new_label(b, "rest");
-    LLVMBuildCondBr(b->builder, BUILD(b, ICmp, LLVMIntSLE, stop, last), main, rest);
+    Value fits = BUILD(b, ICmp, LLVMIntSGE, BUILD(b, Sub, n, stop), tile);
+    LLVMBuildCondBr(b->builder, fits, main, rest);
     move_to(b, main);
     Value index = e->memory.index = new_phi(b, stop, resumed);
     e->bail = new_label(b, "bail");
@@ -253,15 +254,8 @@ static void emit_turns(Emitter *e, Value n, Value streaming) {
     add_incoming(reached, next, stored);
     add_incoming(start, reached, rest);
     add_incoming(stop, n, rest);
-    Label finished = new_label(b, "finished"), fence = new_label(b, "fence");
     Label done = new_label(b, "done");
-    LLVMBuildCondBr(b->builder, BUILD(b, ICmp, LLVMIntEQ, reached, n), finished, turn);
-    move_to(b, finished);
-    branch_seldom(b, streaming, fence, done);
-    move_to(b, fence);
-    if (b->target->isa != NEON)
-        call_intrinsic(b, "llvm.x86.sse.sfence", NO_TYPES, NULL, 0);
-    LLVMBuildBr(b->builder, done);
+    LLVMBuildCondBr(b->builder, BUILD(b, ICmp, LLVMIntEQ, reached, n), done, turn);
     move_to(b, done);
 }
 

@@ -32,25 +32,26 @@ Number random_number(uint64_t *seed, ew_dtype type, bool tame) {
     int width = 8 * (int)ew_dtype_size(type), near = below(seed, 3) - 1;
     if (kind == 1)
         return decoded(type, next_random(seed));
+    uint64_t any = next_random(seed);
+    int pick = below(seed, 1 << 20), scale = below(seed, 1 << 20), coin = below(seed, 2);
     if (!is_real(type)) {
-        __int128 power = (__int128)1 << below(seed, width + 1);
-        __int128 tie = power + (power >> (below(seed, 2) ? 8 : 24)); // between two floats
-        __int128 size = kind == 0   ? below(seed, 12)
-                        : kind == 2 ? next_random(seed) >> below(seed, 64)
+        __int128 power = (__int128)1 << scale % (width + 1);
+        __int128 tie = power + (power >> (coin ? 8 : 24)); // between two floats
+        __int128 size = kind == 0   ? pick % 12
+                        : kind == 2 ? any >> scale % 64
                         : kind == 3 ? tie + near
-                        : kind == 4 ? (greatest(type) + 1) * below(seed, 2) + near
+                        : kind == 4 ? (greatest(type) + 1) * coin + near
                                     : power + near;
         return (Number){.whole = wrapped(type, tame && !has_sign(type) ? size : sign * size)};
     }
     const double edges[] = {0, 0, 1, INFINITY, NAN, 65504, 65520, 0x1.ffp127, 0x1p-25, 0x1p-134};
     const double ties[] = {1, 1, 1 + 0x1p-8, 1 + 0x1p-11, 1 + 0x3p-8, 1 + 0x3p-11};
-    double size = kind == 0   ? below(seed, 200) / 8.0
-                  : kind == 2 ? edges[below(seed, COUNT(edges))]
-                  : kind == 3
-                      ? ldexp(1, 7 + 8 * below(seed, 8) + below(seed, 2)) - below(seed, 3) / 2.0
-                      : ldexp(ties[below(seed, COUNT(ties))], below(seed, 90) - 24);
+    double size = kind == 0   ? pick % 200 / 8.0
+                  : kind == 2 ? edges[pick % COUNT(edges)]
+                  : kind == 3 ? ldexp(1, 7 + 8 * (scale % 8) + coin) - pick % 3 / 2.0
+                              : ldexp(ties[pick % COUNT(ties)], scale % 90 - 24);
     uint64_t bits = encoded(type, (Number){.real = sign * size});
-    return decoded(type, kind == 0 ? bits : bits + near * below(seed, 2));
+    return decoded(type, kind == 0 || any % 2 ? bits : bits + near);
 }
 
 static const Expr *add(Program *p, Expr expr) {
@@ -64,7 +65,8 @@ static const Expr *argument(Program *p, const char *role, ew_dtype type) {
 }
 
 static const Expr *literal(Program *p, ew_dtype type) {
-    Number value = random_number(&p->seed, type, below(&p->seed, 2));
+    bool tame = below(&p->seed, 2);
+    Number value = random_number(&p->seed, type, tame);
     return add(p, (Expr){"literal", type, .literal = value});
 }
 
