@@ -98,6 +98,9 @@ void add_incoming(Value phi, Value value, Label from);
 
 // The vector that `node` gives for these operands, on the current function's target.
 Value emit_operation(Backend *b, Node *node, const Value *operands);
+Value emit_from_bf16(Backend *b, Value x);
+// With `alternating`, the result takes its lanes from the two halves of `x` in turn.
+Value emit_to_bf16(Backend *b, Value x, bool tame_nan, bool alternating);
 Value emit_lookup(Backend *b, Node *node, Value index);
 
 // The lesser or greater float, but `y` on a tie and for any NaN: one instruction on x86.

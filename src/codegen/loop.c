@@ -3,21 +3,17 @@
 
 #include <math.h>
 
-enum { MOST_PARTS = 8 };
-
 typedef struct {
     Backend *b;
     const Loop *loop;
     Memory memory;
     Value (*values)[MOST_PARTS]; // by node, then part
-    int parts;                   // of the block at hand
     Value fault;                 // the ew_fault to fill
     Value failing_index;         // outside the edge loop, what a failed check reports
     Value calm;                  // lanes in which no watched condition holds
-    Label bail;
 } Emitter;
 
-static void emit_block(Emitter *e, const Block *block);
+static void emit_block(Emitter *e, const Block *block, int parts);
 
 static Value value_of(Emitter *e, Node *node, int part) {
     Value *values = e->values[node->id];
@@ -33,60 +29,58 @@ static Value operate(Emitter *e, Node *node, int part) {
     return emit_operation(e->b, node, operands);
 }
 
-// In which lanes a condition holds for some part, leaving out those past the end.
+// Leaves out lanes past the end.
 static Value lanes_where(Emitter *e, Node *condition) {
     Value mask = value_of(e, condition, 0);
-    for (int part = 1; part < e->parts; part++)
-        mask = BUILD(e->b, Or, mask, value_of(e, condition, part));
     return e->memory.active ? BUILD(e->b, And, mask, e->memory.active) : mask;
 }
 
-static void emit_rare(Emitter *e, const Instruction *it) {
+static Value emit_rare(Emitter *e, const Instruction *it) {
     Backend *b = e->b;
     Node *node = it->node;
     Label before = here(b), slow = new_label(b, "rare"), after = new_label(b, "rare.done");
     branch_seldom(b, any_lane(b, lanes_where(e, node->in[0])), slow, after);
     move_to(b, slow);
-    emit_block(e, &it->body);
-    Value mended[MOST_PARTS];
-    for (int part = 0; part < e->parts; part++)
-        mended[part] = BUILD(b, Select, value_of(e, node->in[0], part),
-                             value_of(e, node->in[1], part), value_of(e, node->in[2], part));
+    emit_block(e, &it->body, 1);
+    Value fast = value_of(e, node->in[2], 0);
+    Value mended = BUILD(b, Select, value_of(e, node->in[0], 0), value_of(e, node->in[1], 0), fast);
     slow = here(b);
     LLVMBuildBr(b->builder, after);
     move_to(b, after);
-    for (int part = 0; part < e->parts; part++) {
-        e->values[node->id][part] = new_phi(b, value_of(e, node->in[2], part), before);
-        add_incoming(e->values[node->id][part], mended[part], slow);
-    }
+    Value result = new_phi(b, fast, before);
+    add_incoming(result, mended, slow);
+    return result;
 }
 
-static void emit_repeat(Emitter *e, const Instruction *it) {
+static Value emit_repeat(Emitter *e, const Instruction *it) {
     Backend *b = e->b;
     Node *node = it->node, *state = node->in[0];
     Label before = here(b), again = new_label(b, "repeat"), after = new_label(b, "repeat.done");
     LLVMBuildBr(b->builder, again);
     move_to(b, again);
-    Value left = new_phi(b, i64(b, (int64_t)node->bits), before), *current = e->values[state->id];
-    for (int part = 0; part < e->parts; part++)
-        current[part] = new_phi(b, value_of(e, state->in[0], part), before);
-    emit_block(e, &it->body);
+    Value left = new_phi(b, i64(b, (int64_t)node->bits), before);
+    Value current = e->values[state->id][0] = new_phi(b, value_of(e, state->in[0], 0), before);
+    emit_block(e, &it->body, 1);
+    Value next = value_of(e, node->in[1], 0), fewer = BUILD(b, Sub, left, i64(b, 1));
+    add_incoming(current, next, here(b));
+    add_incoming(left, fewer, here(b));
 
     Type bits = is_float(node->type) ? integer_type(bits_of(node->type), false) : node->type;
     LLVMTypeRef type = vector_type(b, bits, e->loop->lanes);
-    Value changed = splat_bits(b, EW_BOOL, 0, e->loop->lanes);
-    for (int part = 0; part < e->parts; part++) {
-        Value next = e->values[node->id][part] = value_of(e, node->in[1], part);
-        add_incoming(current[part], next, here(b));
-        Value was = BUILD(b, BitCast, current[part], type);
-        changed =
-            BUILD(b, Or, changed, BUILD(b, ICmp, LLVMIntNE, was, BUILD(b, BitCast, next, type)));
-    }
-    Value fewer = BUILD(b, Sub, left, i64(b, 1));
-    add_incoming(left, fewer, here(b));
-    Value unsettled = any_lane(b, changed);
-    LLVMBuildCondBr(b->builder, BUILD(b, And, unsettled, BUILD(b, IsNotNull, fewer)), again, after);
+    Value was = BUILD(b, BitCast, current, type);
+    Value changed = any_lane(b, BUILD(b, ICmp, LLVMIntNE, was, BUILD(b, BitCast, next, type)));
+    LLVMBuildCondBr(b->builder, BUILD(b, And, changed, BUILD(b, IsNotNull, fewer)), again, after);
     move_to(b, after);
+    return next;
+}
+
+// Two parts at once fill a register of the narrower type. The result stands for both.
+static Value emit_pair(Emitter *e, Node *node, int first) {
+    Value pair[] = {value_of(e, node->in[0], first), value_of(e, node->in[0], first + 1)};
+    Value joined = join_vectors(e->b, pair, 2);
+    if (node->code == N_TO_BF16)
+        return emit_to_bf16(e->b, joined, node->in[0]->tame_nan, e->loop->dealt);
+    return emit_operation(e->b, node, &joined);
 }
 
 static void watch(Emitter *e, Value condition) {
@@ -95,21 +89,21 @@ static void watch(Emitter *e, Value condition) {
 }
 
 // A float extreme starts at an infinity and skips NaN, which makes no ordering true.
-static void watch_extreme(Emitter *e, Node *ordering) {
+static void watch_extreme(Emitter *e, Node *ordering, int part) {
     Backend *b = e->b;
     bool least = ordering->in[0]->varies;
     Node *side = ordering->in[!least];
-    struct Node step = {least ? N_MIN : N_MAX, side->type, .in = {side, side}};
-    Value extreme = value_of(e, side, 0);
-    if (is_float(side->type))
-        extreme = splat(b, LLVMConstReal(scalar_type(b, side->type), least ? INFINITY : -INFINITY),
-                        e->loop->lanes);
-    for (int part = !is_float(side->type); part < e->parts; part++) {
-        Value x = value_of(e, side, part);
-        extreme = is_float(side->type) ? prefer_second(b, least, x, extreme)
-                                       : emit_operation(b, &step, (Value[]){x, extreme});
+    Value x = value_of(e, side, part), *extreme = e->values[ordering->id];
+    if (is_float(side->type)) {
+        Value start = LLVMConstReal(scalar_type(b, side->type), least ? INFINITY : -INFINITY);
+        *extreme = prefer_second(b, least, x, part ? *extreme : splat(b, start, e->loop->lanes));
+    } else {
+        Node step = {least ? N_MIN : N_MAX, side->type, .in = {side, side}};
+        *extreme = part ? emit_operation(b, &step, (Value[]){x, *extreme}) : x;
     }
-    Value operands[2] = {extreme, extreme};
+    if (part + 1 < e->loop->parts)
+        return;
+    Value operands[2] = {*extreme, *extreme};
     operands[least] = value_of(e, ordering->in[least], 0);
     watch(e, emit_operation(b, ordering, operands));
 }
@@ -140,60 +134,55 @@ static Value emit_load(Emitter *e, const Instruction *it, int part) {
                             : load_part(&e->memory, it->operand, part);
 }
 
-static void emit_instruction(Emitter *e, const Instruction *it) {
-    Backend *b = e->b;
+static void emit_instruction(Emitter *e, const Instruction *it, int part) {
     Node *node = it->node;
     switch (it->action) {
-    case DO_LOAD:
-        for (int part = 0; part < e->parts; part++)
-            e->values[node->id][part] = emit_load(e, it, part);
+    case DO_LOAD: e->values[node->id][part] = emit_load(e, it, part); break;
+    case DO_COMPUTE: e->values[node->id][part] = operate(e, node, part); break;
+    case DO_PAIRS:
+        if (part % 2)
+            e->values[node->id][part / 2] = emit_pair(e, node, part - 1);
         break;
-    case DO_COMPUTE:
-        for (int part = 0; part < e->parts; part++)
-            e->values[node->id][part] = operate(e, node, part);
-        break;
-    case DO_FAST:
-        for (int part = 0; part < e->parts; part++)
-            e->values[node->id][part] = value_of(e, node->in[2], part);
-        break;
-    case DO_RARE: emit_rare(e, it); break;
-    case DO_REPEAT: emit_repeat(e, it); break;
-    case DO_WATCH:
-        for (int part = 0; part < e->parts; part++)
-            watch(e, value_of(e, node, part));
-        break;
-    case DO_WATCH_EXTREME: watch_extreme(e, node); break;
-    case DO_BAIL: {
-        Label calm = new_label(b, "main.calm");
-        branch_seldom(b, any_lane(b, BUILD(b, Not, e->calm)), e->bail, calm);
-        move_to(b, calm);
-        break;
-    }
+    case DO_FAST: e->values[node->id][part] = value_of(e, node->in[2], part); break;
+    case DO_RARE: e->values[node->id][part] = emit_rare(e, it); break;
+    case DO_REPEAT: e->values[node->id][part] = emit_repeat(e, it); break;
+    case DO_WATCH: watch(e, value_of(e, node, part)); break;
+    case DO_WATCH_EXTREME: watch_extreme(e, node, part); break;
+    case DO_BAIL: break; // finish_tile does it, and the main loop's stores.
     case DO_CHECK: emit_check(e, it); break;
     case DO_STORE:
-        if (e->memory.active) // The main loop has two forms of its stores.
+        if (e->memory.active)
             store_edge(&e->memory, it->operand, value_of(e, node, 0));
         break;
     }
 }
 
-static void emit_block(Emitter *e, const Block *block) {
-    for (int i = 0; i < block->count; i++)
-        emit_instruction(e, &block->items[i]);
+static void emit_block(Emitter *e, const Block *block, int parts) {
+    int lag = e->loop->lag;
+    for (int step = 0; step < block->count + lag * (parts - 1); step++)
+        for (int part = 0, i = step; part < parts && i >= 0; part++, i -= lag)
+            if (i < block->count)
+                emit_instruction(e, &block->items[i], part);
 }
 
-static void emit_tile_stores(Emitter *e, bool streaming, Label from, Label to) {
-    move_to(e->b, from);
-    for (int i = 0; i < e->loop->main.count; i++) {
-        const Instruction *it = &e->loop->main.items[i];
+static void finish_tile(Emitter *e, Value streaming, Label bail) {
+    Backend *b = e->b;
+    const Block *main = &e->loop->main;
+    for (int i = 0; i < main->count; i++) {
+        const Instruction *it = &main->items[i];
         if (it->action != DO_STORE)
             continue;
-        Value parts[MOST_PARTS];
-        for (int part = 0; part < e->parts; part++)
-            parts[part] = value_of(e, it->node, part);
-        store_tile(&e->memory, it->operand, parts, streaming);
+        Value pieces[MOST_PARTS];
+        for (int part = 0; part < e->loop->parts; part++)
+            pieces[part] = value_of(e, it->node, part);
+        prepare_store(&e->memory, it->operand, pieces);
     }
-    LLVMBuildBr(e->b->builder, to);
+    if (e->calm) {
+        Label calm = new_label(b, "main.calm");
+        branch_seldom(b, any_lane(b, BUILD(b, Not, e->calm)), bail, calm);
+        move_to(b, calm);
+    }
+    store_tile(&e->memory, streaming);
 }
 
 // Runs from `start` to `stop`, which is not below it.
@@ -206,8 +195,7 @@ static void emit_edge_loop(Emitter *e, Value start, Value stop) {
     begin_edge(
         &e->memory, index,
         call_intrinsic(b, "llvm.smin", TYPES(b->i64), VALUES(BUILD(b, Sub, stop, index), lanes)));
-    e->parts = 1;
-    emit_block(e, &e->loop->edge);
+    emit_block(e, &e->loop->edge, 1);
     end_edge(&e->memory);
     Value next = BUILD(b, Add, index, lanes);
     add_incoming(index, next, here(b));
@@ -231,22 +219,17 @@ static void emit_turns(Emitter *e, Value n, Value streaming) {
     LLVMBuildCondBr(b->builder, fits, main, rest);
     move_to(b, main);
     Value index = e->memory.index = new_phi(b, stop, resumed);
-    e->bail = new_label(b, "bail");
-    e->parts = e->loop->parts;
-    emit_block(e, &e->loop->main);
-    Label cached = new_label(b, "store"), streamed = new_label(b, "stream");
-    Label stored = new_label(b, "main.next");
-    branch_seldom(b, streaming, streamed, cached);
-    emit_tile_stores(e, false, cached, stored);
-    emit_tile_stores(e, true, streamed, stored);
-    move_to(b, stored);
+    Label bail = new_label(b, "bail");
+    emit_block(e, &e->loop->main, e->loop->parts);
+    finish_tile(e, streaming, bail);
+    Label stored = here(b);
     Value next = BUILD(b, Add, index, tile);
     add_incoming(index, next, stored);
     branch_seldom(b, BUILD(b, ICmp, LLVMIntSGT, next, last), rest, main);
 
-    move_to(b, e->bail);
-    add_incoming(start, index, e->bail);
-    add_incoming(stop, BUILD(b, Add, index, tile), e->bail);
+    move_to(b, bail);
+    add_incoming(start, index, bail);
+    add_incoming(stop, BUILD(b, Add, index, tile), bail);
     LLVMBuildBr(b->builder, turn);
 
     move_to(b, rest);
@@ -266,10 +249,9 @@ Value emit_loop(Backend *b, const char *name, const Loop *loop, const Target *ta
                  loop,
                  open_operands(b, loop, LLVMGetParam(function, 1)),
                  allocate(b->context, loop->program.graph->count * sizeof *e.values),
-                 .parts = 1,
                  .fault = LLVMGetParam(function, 4),
                  .failing_index = i64(b, -1)};
-    emit_block(&e, &loop->entry);
+    emit_block(&e, &loop->entry, 1);
     Label empty = new_label(b, "empty"), preamble = new_label(b, "preamble");
     branch_seldom(b, BUILD(b, ICmp, LLVMIntSLE, n, i64(b, 0)), empty, preamble);
     move_to(b, empty);
@@ -277,7 +259,7 @@ Value emit_loop(Backend *b, const char *name, const Loop *loop, const Target *ta
 
     move_to(b, preamble);
     e.failing_index = i64(b, 0);
-    emit_block(&e, &loop->preamble);
+    emit_block(&e, &loop->preamble, 1);
     if (loop->has_repeats)
         follow_repeats(&e.memory, LLVMGetParam(function, 2));
     emit_turns(&e, n, BUILD(b, IsNotNull, LLVMGetParam(function, 3)));

@@ -93,6 +93,8 @@ void follow_repeats(Memory *m, Value repeats) {
 // Narrow results are stored several parts at a time, to fill a register.
 static int parts_per_store(const Memory *m, int operand) {
     int parts = 1;
+    if (operand_at(m, operand)->node->code == N_TO_F16)
+        return 1; // The conversion itself stores.
     while (m->loop->parts % (2 * parts) == 0 &&
            2 * parts * m->loop->lanes * size_of(m, operand) <= m->b->target->machine.vector_bytes)
         parts *= 2;
@@ -128,22 +130,51 @@ Value elements_to_align(Memory *m, Value n, Value *streaming) {
 }
 
 Value load_part(Memory *m, int operand, int part) {
-    Value address = address_of(m, operand, part * m->loop->lanes);
-    return from_stored(m, operand, load_from(m->b, stored_vector(m, operand), address, 1));
+    Backend *b = m->b;
+    int lanes = m->loop->lanes;
+    LLVMTypeRef type = stored_vector(m, operand);
+    if (!m->loop->dealt)
+        return from_stored(m, operand, load_from(b, type, address_of(m, operand, part * lanes), 1));
+    Value both =
+        load_from(b, vector_type(b, EW_U32, lanes), address_of(m, operand, (part & ~1) * lanes), 1);
+    return BUILD(b, Trunc, part % 2 ? BUILD(b, LShr, both, splat_bits(b, EW_U32, 16, lanes)) : both,
+                 type);
 }
 
-void store_tile(Memory *m, int operand, const Value *parts, bool streaming) {
+void prepare_store(Memory *m, int operand, const Value *pieces) {
+    int parts = parts_per_store(m, operand), group = parts * m->loop->lanes / lanes_of(pieces[0]);
+    for (int i = 0; i < m->loop->parts / parts; i++)
+        m->streams[operand].stores[i] =
+            to_stored(m, operand, join_vectors(m->b, pieces + i * group, group));
+}
+
+static void store_output(Memory *m, int operand, bool streaming) {
     Backend *b = m->b;
-    int group = parts_per_store(m, operand);
-    for (int part = 0; part < m->loop->parts; part += group) {
-        Value value = to_stored(m, operand, join_vectors(b, parts + part, group));
-        Value store = store_to(b, value, address_of(m, operand, part * m->loop->lanes),
+    int parts = parts_per_store(m, operand);
+    for (int i = 0; i < m->loop->parts / parts; i++) {
+        Value store = store_to(b, m->streams[operand].stores[i],
+                               address_of(m, operand, i * parts * m->loop->lanes),
                                streaming ? alignment_of(m, operand) : 1);
         LLVMMetadataRef one = LLVMValueAsMetadata(i32(b, 1));
         if (streaming)
             LLVMSetMetadata(store, LLVMGetMDKindIDInContext(b->llvm, "nontemporal", 11),
                             LLVMMetadataAsValue(b->llvm, LLVMMDNodeInContext2(b->llvm, &one, 1)));
     }
+}
+
+void store_tile(Memory *m, Value streaming) {
+    Backend *b = m->b;
+    Label ways[] = {new_label(b, "store"), new_label(b, "stream")},
+          after = new_label(b, "main.next");
+    branch_seldom(b, streaming, ways[1], ways[0]);
+    for (int streams = 0; streams < 2; streams++) {
+        move_to(b, ways[streams]);
+        for (int i = 0; i < m->loop->program.operand_count; i++)
+            if (operand_at(m, i)->role == EW_OUTPUT)
+                store_output(m, i, streams);
+        LLVMBuildBr(b->builder, after);
+    }
+    move_to(b, after);
 }
 
 static Value is_partial(Memory *m) {

@@ -9,6 +9,7 @@ typedef struct {
     Value advances; // a mask for the index: zero when the input repeats one element; or NULL
     Value spare;    // room for one vector, where the target cannot mask this type
     Value address;  // of the edge loop's current vector
+    Value stores[MOST_PARTS]; // what the main loop is about to write
 } Stream;
 
 typedef struct {
@@ -31,7 +32,10 @@ void follow_repeats(Memory *m, Value repeats);
 Value elements_to_align(Memory *m, Value n, Value *streaming);
 
 Value load_part(Memory *m, int operand, int part);
-void store_tile(Memory *m, int operand, const Value *parts, bool streaming);
+
+// `pieces` are an output's parts, or its pairs of parts.
+void prepare_store(Memory *m, int operand, const Value *pieces);
+void store_tile(Memory *m, Value streaming);
 
 // Between these two, loads and stores touch only `count` elements.
 void begin_edge(Memory *m, Value index, Value count);

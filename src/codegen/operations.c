@@ -90,19 +90,6 @@ static Value emit_conversion(Backend *b, Type from, Type to, Value x) {
     return BUILD(b, IntCast2, x, type, is_signed(from));
 }
 
-// By integer operations: x86's own instruction flushes subnormals, and LLVM's calls a library.
-static Value emit_to_bf16(Backend *b, Value x) {
-    int lanes = lanes_of(x);
-    Value bits = BUILD(b, BitCast, x, vector_type(b, EW_U32, lanes));
-    Value odd = BUILD(b, And, BUILD(b, LShr, bits, splat_bits(b, EW_U32, 16, lanes)),
-                      splat_bits(b, EW_U32, 1, lanes));
-    Value rounded = BUILD(b, Add, BUILD(b, Add, bits, splat_bits(b, EW_U32, 0x7fff, lanes)), odd);
-    rounded = BUILD(b, Select, BUILD(b, FCmp, LLVMRealUNO, x, x),
-                    LLVMConstAllOnes(LLVMTypeOf(bits)), rounded);
-    return BUILD(b, Trunc, BUILD(b, LShr, rounded, splat_bits(b, EW_U32, 16, lanes)),
-                 vector_type(b, EW_U16, lanes));
-}
-
 static Value emit_comparison(Backend *b, Node *node, Value x, Value y) {
     static const struct {
         LLVMRealPredicate real;
@@ -176,11 +163,8 @@ Value emit_operation(Backend *b, Node *node, const Value *x) {
     case N_BITCAST: return BUILD(b, BitCast, x[0], type);
     case N_FROM_F16: return BUILD(b, FPExt, BUILD(b, BitCast, x[0], halves), type);
     case N_TO_F16: return BUILD(b, BitCast, BUILD(b, FPTrunc, x[0], halves), type);
-    case N_FROM_BF16: {
-        Value wide = BUILD(b, ZExt, x[0], vector_type(b, EW_U32, lanes));
-        return BUILD(b, BitCast, BUILD(b, Shl, wide, splat_bits(b, EW_U32, 16, lanes)), type);
-    }
-    case N_TO_BF16: return emit_to_bf16(b, x[0]);
+    case N_FROM_BF16: return emit_from_bf16(b, x[0]);
+    case N_TO_BF16: return emit_to_bf16(b, x[0], node->in[0]->tame_nan, false);
     case N_LOOKUP: return emit_lookup(b, node, x[0]);
     case N_CONSTANT:
     case N_ARGUMENT:

@@ -70,6 +70,7 @@ Node *intern(Graph *g, struct Node node) {
     }
     if (node.code == N_REPEAT) // Its state varies only inside it.
         node.varies = node.inputs != 0;
+    node.tame_nan = has_tame_nan(&node);
     node.id = g->count;
     *bucket = memcpy(NEW(g->context, struct Node, 1), &node, sizeof node);
     PUSH(g->context, g->nodes, g->count, *bucket);

@@ -93,6 +93,7 @@ struct Node {
     const Entries *table;
     int id;          // above those of its operands
     bool varies;     // from one element to the next
+    bool tame_nan;   // if these bits are an f32 NaN, its low 16 bits are zero
     uint64_t inputs; // a bit for each input that it depends on; the last bit stands for the rest
 };
 
@@ -161,6 +162,8 @@ static inline Node *differs(Graph *g, Node *a, Node *b) {
 static inline Node *is_negative(Graph *g, Node *a) {
     return op2(g, N_LT, a, number(g, a, 0));
 }
+
+bool has_tame_nan(Node *node);
 
 // A simpler node with the same bits, or NULL.
 Node *simplify(Graph *g, Node *node);

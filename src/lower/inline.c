@@ -3,6 +3,7 @@
 #include "lower/program.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -251,6 +252,8 @@ Program inline_entry(Context *context, const Entry *entry, Checks *checks) {
             argument(g, varies && is_half(a->dtype) ? EW_U16 : carrier(a->dtype), i, varies);
         operands[i] = (Operand){a->name, a->role, node};
         arguments[i] = varies ? unpack(g, a->dtype, node) : node;
+        if (!varies && a->dtype == EW_BF16) // so that its NaN is tame
+            arguments[i] = choose(g, op2(g, N_EQ, node, node), node, real(g, EW_F32, NAN));
     }
     Inliner in = {g, {g, operands, .operand_count = count}, checks, .chosen = truth(g, true)};
     Node **results = inline_function(&in, entry->function, arguments);

@@ -14,6 +14,7 @@
 typedef enum {
     DO_LOAD,          // `node` is `operand`; a param fills every lane
     DO_COMPUTE,       // `node`
+    DO_PAIRS,         // a narrowing `node` that is only stored, for two parts at once
     DO_FAST,          // a RARE `node` is its fast arm
     DO_RARE,          // if any lane needs the slow arm of `node`, `body` computes it
     DO_REPEAT,        // `body` computes the next state of `node`
@@ -26,6 +27,8 @@ typedef enum {
 
 // A fault is a u32: the check's number, and the status below it.
 enum { FAULT_STATUS_BITS = 4 };
+
+enum { MOST_PARTS = 8 };
 
 typedef struct {
     struct Instruction *items;
@@ -51,7 +54,9 @@ typedef struct {
     Block preamble; // all that is the same for every element
     Block main, edge;
     int lanes, parts;
+    int lag;          // how many instructions each part runs behind the one before
     int cost;         // as in ew_kernel
+    bool dealt;       // each pair of parts holds the even and the odd elements of its span
     bool has_repeats; // as in ew_loop
     bool fails_per_element;
 } Loop;
@@ -59,7 +64,7 @@ typedef struct {
 // Leaves nothing in the loops that is the same for every element.
 Loop schedule(const Program *program, const Machine *machine);
 
-// Sets the lanes, parts and cost, from the main loop.
+// Sets the lanes, parts, lag and cost from the main loop, and pairs its narrowings.
 void choose_tile(Loop *loop, const Machine *machine);
 
 // Which of a node's operands an instruction reads itself, as a bit for each; bit 3 is the node.

@@ -60,6 +60,10 @@ static void print_instruction(Printer *p, const Instruction *it, int depth) {
         fprintf(out, operand->role == EW_PARAM ? "splat %s" : "load %s[i]", operand->name);
         break;
     case DO_COMPUTE: print_operation(p, node); break;
+    case DO_PAIRS:
+        print_operation(p, node);
+        fputs(p->loop->dealt ? ", in pairs of even and odd elements" : ", in pairs", out);
+        break;
     case DO_FAST: print_value(p, "", node->in[2]); break;
     case DO_RARE:
         print_value(p, "", node->in[2]);
@@ -122,8 +126,8 @@ void print_loop(FILE *out, const Loop *loop, const Checks *checks) {
     const char *titles[] = {
         "on entry",
         "hoisted, if n > 0",
-        format(g->context, "main loop, i += %d: %d interleaved x %d lanes",
-               loop->parts * loop->lanes, loop->parts, loop->lanes),
+        format(g->context, "main loop, i += %d: %d interleaved x %d lanes, %d steps apart",
+               loop->parts * loop->lanes, loop->parts, loop->lanes, loop->lag),
         format(g->context, "edge loop, i += %d: %d lanes, masked", loop->lanes, loop->lanes),
     };
     for (int i = 0; i < 4; i++) {

@@ -288,6 +288,7 @@ Loop schedule(const Program *program, const Machine *machine) {
 unsigned operands_read(const Instruction *instruction) {
     switch (instruction->action) {
     case DO_COMPUTE:
+    case DO_PAIRS:
     case DO_WATCH_EXTREME: return (1U << arity(instruction->node)) - 1;
     case DO_FAST: return 4;
     case DO_RARE: return 5;

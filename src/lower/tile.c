@@ -55,6 +55,38 @@ static int pressure(const Loop *loop, int size, const Machine *machine) {
     return most;
 }
 
+static bool narrows(Node *node) {
+    return node->code == N_TO_BF16 ||
+           (node->code == N_CONVERT && is_integer(node->type) && is_integer(node->in[0]->type) &&
+            bits_of(node->type) < bits_of(node->in[0]->type));
+}
+
+static void pair_narrowings(Loop *loop) {
+    bool *used = NEW(loop->program.graph->context, bool, loop->program.graph->count);
+    for (int i = loop->main.count - 1; i >= 0; i--) {
+        Instruction *it = &loop->main.items[i];
+        if (it->action == DO_COMPUTE && narrows(it->node) && !used[it->node->id])
+            it->action = DO_PAIRS;
+        for (unsigned k = 0, reads = operands_read(it); k < 3; k++)
+            if (reads >> k & 1)
+                used[it->node->in[k]->id] = true;
+    }
+}
+
+// Where all tensors are bf16, two parts can share a load, and neither needs a shuffle.
+static bool can_deal(const Loop *loop) {
+    int stores = 0, pairs = 0;
+    for (int i = 0; i < loop->main.count; i++) {
+        const Instruction *it = &loop->main.items[i];
+        if ((it->action == DO_LOAD && it->node->type != EW_U16) ||
+            (it->action == DO_COMPUTE && it->node->code == N_FROM_F16))
+            return false;
+        stores += it->action == DO_STORE;
+        pairs += it->action == DO_PAIRS && it->node->code == N_TO_BF16;
+    }
+    return pairs == stores;
+}
+
 void choose_tile(Loop *loop, const Machine *machine) {
     int size = lane_size(&loop->main), quarters = 0;
     for (int i = 0; i < loop->main.count; i++) {
@@ -71,7 +103,17 @@ void choose_tile(Loop *loop, const Machine *machine) {
     while (parts > 1 &&
            (parts * held > machine->registers * 5 / 4 || parts * loop->main.count > 1000))
         parts--;
+    if (getenv("EW_DUMP"))
+        fprintf(stderr, "F %d %d\n", loop->main.count, held);
     if (getenv("EW_PARTS")) // TUNING
         parts = atoi(getenv("EW_PARTS"));
+    for (int i = 0; i < loop->main.count; i++)
+        if (loop->main.items[i].action == DO_REPEAT)
+            parts = 1;
     loop->parts = parts;
+    if (getenv("EW_LAG")) // TUNING
+        loop->lag = atoi(getenv("EW_LAG"));
+    if (parts % 2 == 0)
+        pair_narrowings(loop);
+    loop->dealt = can_deal(loop);
 }
