@@ -140,10 +140,9 @@ EXACT_UNARY(relu) {
 QUICK_UNARY(relu, quick_max(x, 0))
 
 EXACT_BINARY(leaky_relu, x, slope) {
-    bool passes = !is_negative(x) && !mpfr_zero_p(x);
-    return passes ? mpfr_set(y, x, mode) : exact_gated(y, x, slope, mode);
+    return is_negative(x) ? exact_gated(y, x, slope, mode) : mpfr_set(y, x, mode);
 }
-QUICK_BINARY(leaky_relu, x, slope, x <= 0 ? quick_gated(x, slope) : x)
+QUICK_BINARY(leaky_relu, x, slope, x < 0 ? quick_gated(x, slope) : x)
 
 EXACT_BINARY(hardshrink, x, threshold) {
     TEMPORARY(size);
