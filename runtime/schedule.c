@@ -16,8 +16,9 @@
 
 enum {
     TEMPORARY_BYTES = 128 << 10, // of one thread, which stay in its L2
-    BLOCKS_PER_THREAD = 32, // so that threads which start late or run slowly still end together
-    BLOCK_SIDE = 128,       // what a block keeps of a dimension that it gains from
+    BLOCKS_PER_THREAD = 32,   // so that threads which start late or run slowly still end together
+    WORK_PER_BLOCK = 1250000, // at least, so that planning a block is a hundredth of its time
+    BLOCK_SIDE = 128,         // what a block keeps of a dimension that it gains from
 };
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     const Nest *nest;
     Pass pass;
     WalkMode mode; // of the last stage
+    double work;
     ew_staging staging;
     Temporary temporaries[EW_MAX_TEMPORARIES];
     int64_t block[NEST_DIMS], block_count;
@@ -174,10 +176,12 @@ static int dim_to_halve(const Job *job) {
 
 static void choose_blocks(Job *job, int threads) {
     const Nest *nest = job->nest;
-    int64_t wanted = threads > 1 ? threads * BLOCKS_PER_THREAD : 1;
+    double wanted = threads > 1 ? threads * BLOCKS_PER_THREAD : 1;
+    if (wanted > job->work / WORK_PER_BLOCK)
+        wanted = job->work / WORK_PER_BLOCK;
     memcpy(job->block, nest->shape, nest->rank * sizeof(int64_t));
     job->block_count = 1;
-    while (job->block_count < wanted ||
+    while ((double)job->block_count < wanted ||
            temporary_offset(job, job->staging.temporary_count) > TEMPORARY_BYTES) {
         int d = dim_to_halve(job);
         int64_t side = job->block[d];
@@ -289,6 +293,7 @@ ew_status ew_rt_schedule(const ew_kernel *kernel, const Nest *nest, Pass pass,
     double bytes = bytes_moved(nest), work = choose_stages(&job, kernel);
     if (work < bytes * WORK_PER_BYTE)
         work = bytes * WORK_PER_BYTE;
+    job.work = work;
     job.mode.dry = pass == PASS_DRY || pass == PASS_LOCATE;
     job.mode.in_order = pass == PASS_LOCATE;
     job.mode.transposes = pass != PASS_LOCATE && has_transposed(nest);
