@@ -12,19 +12,18 @@ Value emit_from_bf16(Backend *b, Value x) {
 // The low or high 16 bits of each float.
 static Value halves(Backend *b, Value x, int high, bool alternating) {
     int lanes = lanes_of(x);
-    if (!alternating)
-        return pick_lanes(b, BUILD(b, BitCast, x, vector_type(b, EW_U16, 2 * lanes)), NULL, high, 2,
-                          lanes);
     Value bits = BUILD(b, BitCast, x, vector_type(b, EW_U32, lanes)), sides[2], order[64];
+    bool blends = alternating && b->target->isa == AVX2; // which has no permute of 16-bit lanes
     for (int i = 0; i < 2; i++) {
         Value side = pick_lanes(b, bits, NULL, i * lanes / 2, 1, lanes / 2);
-        if (i != high)
+        if (blends && i != high)
             side = BUILD(b, BinOp, high ? LLVMLShr : LLVMShl, side,
                          splat_bits(b, EW_U32, 16, lanes / 2));
         sides[i] = BUILD(b, BitCast, side, vector_type(b, EW_U16, lanes));
     }
     for (int i = 0; i < lanes; i++)
-        order[i] = i32(b, i + i % 2 * lanes);
+        order[i] = i32(b, blends ? i + i % 2 * lanes
+                                 : high + (alternating ? (i & ~1) + i % 2 * lanes : 2 * i));
     return BUILD(b, ShuffleVector, sides[0], sides[1], LLVMConstVector(order, lanes));
 }
 

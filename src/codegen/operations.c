@@ -50,8 +50,21 @@ static Value emit_float_tool(Backend *b, Node *node, const Value *x) {
     return call_function(b, function, arguments, (int)LLVMCountParams(function));
 }
 
+// For NEON, LLVM would make a float choice against a constant into fmaxnm, which does not skip a
+// signalling NaN.
+static Value emit_choice(Backend *b, Value mask, Value x, Value y) {
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMGetElementType(LLVMTypeOf(x)));
+    if (b->target->isa != NEON || kind == LLVMIntegerTypeKind)
+        return BUILD(b, Select, mask, x, y);
+    LLVMTypeRef bits = vector_type(b, kind == LLVMFloatTypeKind ? EW_U32 : EW_U64, lanes_of(x));
+    Value first = BUILD(b, BitCast, x, bits), second = BUILD(b, BitCast, y, bits);
+    Value changes = BUILD(b, Xor, first, second);
+    changes = BUILD(b, And, changes, BUILD(b, SExt, mask, bits));
+    return BUILD(b, BitCast, BUILD(b, Xor, second, changes), LLVMTypeOf(x));
+}
+
 Value prefer_second(Backend *b, bool least, Value x, Value y) {
-    return BUILD(b, Select, BUILD(b, FCmp, least ? LLVMRealOLT : LLVMRealOGT, x, y), x, y);
+    return emit_choice(b, BUILD(b, FCmp, least ? LLVMRealOLT : LLVMRealOGT, x, y), x, y);
 }
 
 static Value emit_float_extreme(Backend *b, Node *node, Value x, Value y) {
@@ -141,7 +154,7 @@ Value emit_operation(Backend *b, Node *node, const Value *x) {
     case N_LT:
     case N_LE:
     case N_EQ: return emit_comparison(b, node, x[0], x[1]);
-    case N_SELECT: return BUILD(b, Select, x[0], x[1], x[2]);
+    case N_SELECT: return emit_choice(b, x[0], x[1], x[2]);
     case N_SQRT: return overloaded(b, "llvm.sqrt", x, count);
     case N_FMA: return overloaded(b, "llvm.fma", x, count);
     case N_COPYSIGN: return overloaded(b, "llvm.copysign", x, count);

@@ -1,6 +1,7 @@
 // Runs a compiled test program beside the reference.
 #include "programs.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { LENGTH = 1100, ROUNDS = 6, MOST = MOST_ARGUMENTS + MOST_OUTPUTS };
@@ -31,6 +32,10 @@ static void draw(Trial *t, bool params, bool tame, int64_t index) {
         uint64_t bits = encoded(argument->type, t->row[i]);
         if (argument->type == EW_BOOL && bits && !params)
             bits = 1 + next_random(&t->seed) % 255;
+        if (isnan(t->row[i].real)) { // quiet, signalling, or with every bit set
+            uint64_t infinity = encoded(argument->type, (Number){.real = INFINITY});
+            bits = (uint64_t[]){bits, infinity + 1, UINT64_MAX}[next_random(&t->seed) % 3];
+        }
         size_t size = ew_dtype_size(argument->type);
         memcpy(t->data[i] + index * size, &bits, size);
     }
