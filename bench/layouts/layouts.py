@@ -58,7 +58,7 @@ def sin_cos(peer: Any, a: Any, b: Any, out: Any) -> object:
     return peer.multiply(peer.sin(a), peer.cos(b), out=out)
 
 
-FORMULAS = {add: "a + b", sin_cos: "sin(a) * cos(b)"}
+FORMULAS: dict[Any, str] = {add: "a + b", sin_cos: "sin(a) * cos(b)"}
 
 
 def new(*shape: int) -> Array:
@@ -114,7 +114,7 @@ def compare(
 ) -> list[float]:
     """The nanoseconds per element of ew, NumPy, and PyTorch if it takes these strides."""
     out = new(*np.broadcast_shapes(a.shape, b.shape))
-    runs = [bind(ew, kernel, [a, b, out], threads), lambda: formula(np, a, b, out)]
+    runs: list[Run] = [bind(ew, kernel, [a, b, out], threads), lambda: formula(np, a, b, out)]
     if min(a.strides) >= 0:
         tensors = [torch.from_numpy(x) for x in (a, b, out)]
         runs.append(lambda: formula(torch, *tensors))
