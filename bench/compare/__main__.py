@@ -91,10 +91,11 @@ def run(suite: Suite) -> Iterator[Result]:
                     yield result
 
 
-def main() -> int:
+def main() -> str | None:
+    """Returns what was wrong with ew's results, which fails the command."""
     options = parse_arguments()
     os.environ["EW_BENCH_BUILD"] = str(options.build)
-    failed = False
+    faults = []
     for name in options.suites:
         if name in LATENCIES:
             parts = {name: LATENCIES[name]()}
@@ -102,7 +103,8 @@ def main() -> int:
             suite = narrowed(SUITES[name], options)
             found = list(run(suite))
             parts = report.sections(name, found)
-            failed |= "ew" in suite.contenders and not all(result.ours for result in found)
+            if "ew" in suite.contenders:
+                faults += [f"{r.row.name} {r.row.dtype}: ew {r.fault}" for r in found if r.fault]
             if options.save:
                 results.write(ROOT / "bench" / "results" / f"{name}.csv", found)
             if options.save and name == "table":  # matplotlib is slow to import
@@ -110,7 +112,7 @@ def main() -> int:
         print(f"\n{next(iter(parts.values()))}", flush=True)
         if options.save:
             report.rewrite(PAGE, parts)
-    return failed
+    return "\n".join(faults) or None
 
 
 if __name__ == "__main__":

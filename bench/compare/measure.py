@@ -15,8 +15,10 @@ from rows import Row
 
 SAMPLE_SECONDS = 400e-6
 ROUNDS = 20
-CASE_SECONDS = 0.5  # a case that has taken longer stops after three rounds
-FAR_BEHIND = 2  # a peer this many times slower than the best peer stops after three rounds
+# A contender stops early once it has had both this many rounds and this many seconds.
+ENOUGH = (8, 0.1)
+ENOUGH_FROM_BEHIND = (2, 3e-3)
+FAR_BEHIND = 2  # times the best peer's time
 THREADS_SETTLE_SECONDS = 3e-3  # lets the last contender's threads stop spinning
 
 
@@ -40,22 +42,23 @@ def prepare(name: str, case: Case) -> Runner:
 
 def race(case: Case, runners: dict[str, Runner], best: dict[str, float]) -> None:
     """Lowers each contender's best time over short turns, so that all meet the same drift."""
-    start = time.perf_counter()
+    spent = dict.fromkeys(runners, 0.0)
     for round_number in range(ROUNDS):
         peers = [seconds for name, seconds in best.items() if not name.startswith("ew")]
         limit = FAR_BEHIND * min(peers, default=np.inf)
         for name, run in runners.items():
-            patience = 1 if best[name] > 10e-3 else 3
-            if round_number >= patience and best[name] > limit and not name.startswith("ew"):
+            behind = best[name] > limit and not name.startswith("ew")
+            rounds, seconds = ENOUGH_FROM_BEHIND if behind else ENOUGH
+            if round_number >= rounds and spent[name] > seconds:
                 continue
             if case.threads > 1:
                 time.sleep(THREADS_SETTLE_SECONDS)
-            if best[name] < SAMPLE_SECONDS:
+            if best[name] < 10 * SAMPLE_SECONDS:
                 run(1)
             count = max(1, round(SAMPLE_SECONDS / best[name]))
-            best[name] = min(best[name], seconds_per_call(run, count))
-        if round_number >= 2 and time.perf_counter() - start > CASE_SECONDS:
-            return
+            seconds = seconds_per_call(run, count)
+            best[name] = min(best[name], seconds)
+            spent[name] += min(seconds, 2 * best[name]) * count  # a stall is not a fair turn
 
 
 @np.errstate(all="ignore")

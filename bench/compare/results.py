@@ -32,6 +32,15 @@ class Result:
             return 1 if half else BOUNDS.get(self.row.name, BOUNDS[self.row.group])
         return 2 * (self.ours.ulp or 0) if self.ours else math.inf
 
+    @property
+    def fault(self) -> str | None:
+        """What is wrong with ew's own result."""
+        if not self.ours:
+            return "has no result"
+        if self.row.group in BOUNDS and (self.ours.ulp or 0) > self.bound:
+            return "is outside its error bound"
+        return None
+
     def peers(self, accurate: bool = False) -> list[str]:
         """Fastest first. With `accurate`, only those within the bound."""
         names = [
