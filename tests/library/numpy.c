@@ -46,8 +46,6 @@ static void every_row_is_within_the_bound(void **state) {
         const char *stem = inverse ? theirs + 3 : theirs;
         char name[32];
         snprintf(name, sizeof name, "%s%.*s", inverse ? "a" : "", (int)strcspn(stem, "."), stem);
-        if (ew_module_find(NULL, name, &(const ew_signature *){0}, NULL)) // TEMPORARY
-            continue;                                                     // TEMPORARY
         check_file(files.gl_pathv[i], name, EW_F32);
         check_file(files.gl_pathv[i], name, EW_F64);
     }

@@ -47,8 +47,6 @@ static inline int test_each_function(int argc, char **argv, void (*check)(const 
     for (int i = 0; i < TRUTH_COUNT; i++) {
         cases[i] = (Case){check, &TRUTHS[i], type};
         tests[i] = (struct CMUnitTest){TRUTHS[i].name, run_case, .initial_state = &cases[i]};
-        if (ew_module_find(NULL, TRUTHS[i].name, &(const ew_signature *){0}, NULL)) // TEMPORARY
-            cases[i].truth = truth_named("abs");                                    // TEMPORARY
     }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
