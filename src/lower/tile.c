@@ -55,17 +55,17 @@ static int pressure(const Loop *loop, int size, const Machine *machine) {
     return most;
 }
 
-static bool narrows(Node *node) {
-    return node->code == N_TO_BF16 ||
-           (node->code == N_CONVERT && is_integer(node->type) && is_integer(node->in[0]->type) &&
-            bits_of(node->type) < bits_of(node->in[0]->type));
+static bool narrows(Node *node, int size) {
+    return node->code == N_TO_BF16 || (node->code == N_CONVERT && is_integer(node->in[0]->type) &&
+                                       is_integer(node->type) && DTYPES[node->type].size < size &&
+                                       bits_of(node->type) < bits_of(node->in[0]->type));
 }
 
-static void pair_narrowings(Loop *loop) {
+static void pair_narrowings(Loop *loop, int size) {
     bool *used = NEW(loop->program.graph->context, bool, loop->program.graph->count);
     for (int i = loop->main.count - 1; i >= 0; i--) {
         Instruction *it = &loop->main.items[i];
-        if (it->action == DO_COMPUTE && narrows(it->node) && !used[it->node->id])
+        if (it->action == DO_COMPUTE && narrows(it->node, size) && !used[it->node->id])
             it->action = DO_PAIRS;
         for (unsigned k = 0, reads = operands_read(it); k < 3; k++)
             if (reads >> k & 1)
@@ -114,6 +114,6 @@ void choose_tile(Loop *loop, const Machine *machine) {
     if (getenv("EW_LAG")) // TUNING
         loop->lag = atoi(getenv("EW_LAG"));
     if (parts % 2 == 0)
-        pair_narrowings(loop);
+        pair_narrowings(loop, size);
     loop->dealt = can_deal(loop);
 }
