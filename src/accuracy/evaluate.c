@@ -29,8 +29,8 @@ struct Evaluator {
     mpfr_srcptr *slots; // a stack of frames
     int slot_count, top;
     mpfr_prec_t precision;
-    uint64_t trace; // a hash of the leading bits of every step
-    bool off_scale;
+    uint64_t trace;                 // a hash of the leading bits of every step
+    bool off_scale, last_off_scale; // whether an earlier step was, and the latest
 };
 
 Evaluator *new_evaluator(Context *context, const Entry *entry) {
@@ -92,7 +92,8 @@ static mpfr_srcptr apply_truth(Evaluator *e, const Truth *truth, Type type, cons
     }
     mpfr_clear_flags();
     int rounded_up = truth_exact(truth, type, y, x);
-    e->off_scale |= mpfr_overflow_p() || mpfr_underflow_p();
+    e->off_scale |= e->last_off_scale;
+    e->last_off_scale = mpfr_overflow_p() || mpfr_underflow_p();
     long exponent = 0;
     if (mpfr_inexflag_p() && mpfr_regular_p(y))
         add_noise(e, y, rounded_up);
@@ -211,7 +212,7 @@ static bool run_pass(Evaluator *e, long double *values) {
     int first_output = signature->argument_count - signature->output_count;
     e->used = e->top = 0;
     e->trace = 0;
-    e->off_scale = false;
+    e->off_scale = e->last_off_scale = false;
     for (int i = 0; i < first_output; i++)
         push(e, number_of(e, values[i]));
     call(e, e->entry->function, 0);

@@ -8,7 +8,7 @@ typedef struct Evaluator Evaluator;
 
 typedef enum {
     SETTLED,
-    OFF_SCALE, // a step overflowed even MPFR, so a NaN or an infinity in the results may be false
+    OFF_SCALE, // an inner step overflowed even MPFR, so a NaN or an infinite result may be false
     UNSETTLED, // more digits kept changing the results
 } Outcome;
 

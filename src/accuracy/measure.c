@@ -161,11 +161,9 @@ static void tally(const Job *job, int index, const long double *values, long dou
     }
 }
 
-static bool is_in_doubt(const Job *job, Outcome outcome, const long double *values,
-                        const ew_view *views) {
+static bool is_in_doubt(const Job *job, Outcome outcome, const long double *values) {
     for (int i = job->first_output; i < job->signature->argument_count; i++)
-        if (outcome == OFF_SCALE && !isfinite(values[i]) &&
-            values[i] != load_number(views[i].dtype, views[i].data))
+        if (outcome == OFF_SCALE && !isfinite(values[i]))
             return true;
     return outcome == UNSETTLED;
 }
@@ -191,7 +189,7 @@ static void take_samples(Context *context, void *closure) {
                                                    : (uint64_t)(Wide)values[i];
         if (ew_call(m->kernel, views, count, NULL, m->refused ? NULL : &m->refusal))
             m->refused++;
-        else if (is_in_doubt(job, evaluate_formula(evaluator, values), values, views))
+        else if (is_in_doubt(job, evaluate_formula(evaluator, values), values))
             m->unsettled++;
         else
             for (int i = job->first_output; i < count; i++)

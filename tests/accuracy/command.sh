@@ -42,6 +42,8 @@ expect 0 'worst: 4.1e+03 ULP at x=2049: got 2048, true 2049' -e 'f32(f16(x))' x=
 expect 0 'mismatches: 1, as at x=100: got inf, true 100' -e 'log(1 + exp(x))' x=100
 expect 0 'mismatches: 0' -e 'x * x' --samples 3000
 expect 0 'no true value found: 1' -e 'min(sin(exp(x)), 2) + f32(i32(x))' x=1e9 --samples 1
+expect 0 'no true value found: 1' -e 'log(1 + exp(x))' x=1e30
+expect 0 'worst: 0 ULP at x=1e30: got inf' exp x=1e30
 expect 0 'refused by the kernel: 32640' sub --type u8
 expect 1 'must not be negative' softshrink threshold=-1 --samples 10
 
