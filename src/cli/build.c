@@ -197,14 +197,13 @@ int build_command(const Arguments *arguments) {
 
     const char *header_path = find_word(options, "--header", NULL);
     header_path = header_path ? header_path : default_header(path);
-    Output *object_file = open_product(path), *header_file = open_product(header_path);
     ew_buffer object, header;
     check(ew_build(plan.items, plan.item_count,
                    find_word(options, "--prefix", default_prefix(path)),
                    find_word(options, "--target", NULL), &object, &header, &error),
           &error);
-    write_buffer(object_file, object);
-    write_buffer(header_file, header);
+    write_buffer(open_product(path), object);
+    write_buffer(open_product(header_path), header);
     commit_outputs();
     for (int i = 0; i < kernels.count; i++)
         ew_module_free(sources[i].module);
