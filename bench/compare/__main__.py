@@ -7,6 +7,7 @@ import itertools
 import os
 import sys
 from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,7 @@ import results
 from cases import SPECIALS, Setting
 from contenders import CONTENDERS
 from latency import LATENCIES
-from levels import LEVELS, worker
-from measure import measure
+from levels import LEVELS, Worker
 from native import HERE
 from results import Result
 from rows import ROWS
@@ -78,15 +78,15 @@ def narrowed(suite: Suite, options: argparse.Namespace) -> Suite:
 
 def run(suite: Suite) -> Iterator[Result]:
     for level, threads in itertools.product(suite.levels, suite.threads):
-        with worker(level, threads) as process:
+        with closing(Worker(level, threads)) as worker:
             for size, data in itertools.product(suite.sizes, suite.data):
                 # Threads get equal parts, of whole cache lines.
                 size += -size % (64 * threads) if threads > 1 else 0
                 setting = Setting(level, threads, size, data)
                 print(f"\n# {level}, threads={threads}, size={size}, {data} data: {LEGEND}")
                 for row in suite.rows:
-                    timings = process.submit(measure, row, setting, suite.contenders_of(row))
-                    result = Result(row, setting, timings.result())
+                    timings = worker.measure(row, setting, suite.contenders_of(row))
+                    result = Result(row, setting, timings)
                     print(results.line(result), flush=True)
                     yield result
 

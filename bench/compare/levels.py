@@ -2,12 +2,15 @@
 
 import multiprocessing
 import os
-from collections.abc import Iterator
+import sys
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures.process import BrokenProcessPool
 from unittest.mock import patch
 
+from cases import Setting
+from measure import Timing, measure
 from native import CACHE, HERE, PEERS
+from rows import Row
 
 LEVELS = {
     "avx512": {"EW_TARGET": "native"},
@@ -42,13 +45,27 @@ def environment(level: str, threads: int) -> dict[str, str]:
     }
 
 
-@contextmanager
-def worker(level: str, threads: int) -> Iterator[ProcessPoolExecutor]:
-    """A fresh process, since peers read their settings once. It has one CPU for each thread."""
-    cpus = sorted(os.sched_getaffinity(0))[-threads:]
-    spawn = multiprocessing.get_context("spawn")
-    with (
-        patch.dict(os.environ, environment(level, threads)),
-        ProcessPoolExecutor(1, spawn, os.sched_setaffinity, (0, cpus)) as process,
-    ):
-        yield process
+class Worker:
+    """A process of its own, since peers read their settings once. It has a CPU for each thread."""
+
+    def __init__(self, level: str, threads: int) -> None:
+        self.environment = environment(level, threads)
+        self.cpus = sorted(os.sched_getaffinity(0))[-threads:]
+        self._start()
+
+    def _start(self) -> None:
+        spawn = multiprocessing.get_context("spawn")
+        self.pool = ProcessPoolExecutor(1, spawn, os.sched_setaffinity, (0, self.cpus))
+
+    def measure(self, row: Row, setting: Setting, names: list[str]) -> dict[str, Timing]:
+        """A contender that crashes costs this case, and not the whole run."""
+        try:
+            with patch.dict(os.environ, self.environment):
+                return self.pool.submit(measure, row, setting, names).result()
+        except BrokenProcessPool:
+            print(f"{row.name} {row.dtype}: the process crashed", file=sys.stderr)
+            self._start()
+            return {}
+
+    def close(self) -> None:
+        self.pool.shutdown()
