@@ -3,7 +3,6 @@
 #include "parser/names.h"
 #include "parser/parser.h"
 
-#include <assert.h>
 #include <string.h>
 
 static Statement *parse_block(Parser *parser);
@@ -423,6 +422,14 @@ static void infer_arguments(Parser *parser) {
     }
 }
 
+static void add_outputs(Parser *parser, const Statement *last) {
+    for (int i = 0; i < last->count; i++) {
+        const char *name = last->count == 1 ? "out" : format(parser->context, "out%d", i);
+        add_argument(parser,
+                     (Argument){name, EW_OUTPUT, {.variable = -1}, .span = last->results[i]->span});
+    }
+}
+
 Module *parse_expression_module(Context *context, const char *text, const Argument *arguments,
                                 int count) {
     size_t length = strlen(text);
@@ -434,18 +441,13 @@ Module *parse_expression_module(Context *context, const char *text, const Argume
     Definition *kernel = add_definition(&parser, DEFINITION_KERNEL, "expr", start);
     for (int i = 0; i < count; i++)
         add_given_argument(&parser, arguments[i]);
-    const Statement *last = kernel->body = parse_statements(&parser);
+    kernel->body = parse_statements(&parser);
     expect(&parser, TOKEN_END, "the end of the expression");
     if (!arguments)
         infer_arguments(&parser);
-    assert(last);
-    while (last->next)
-        last = last->next;
-    for (int i = 0; i < last->count; i++) {
-        const char *name = last->count == 1 ? "out" : format(context, "out%d", i);
-        add_argument(&parser,
-                     (Argument){name, EW_OUTPUT, {.variable = -1}, .span = last->results[i]->span});
-    }
+    for (const Statement *step = kernel->body; step; step = step->next)
+        if (step->kind == STATEMENT_RETURN)
+            add_outputs(&parser, step);
     describe_kernel(context, kernel, start);
     return module;
 }
