@@ -51,6 +51,8 @@ static Range parse_range(const ew_argument *argument, const char *text) {
     }
     if (!text)
         return whole;
+    if (!*text)
+        fail_usage("%s= needs a number or LOW:HIGH", argument->name);
     const char *colon = strchr(text, ':');
     char *low = text_of("%.*s", (int)strcspn(text, ":"), text);
     Range range = {parse_end(argument, low, whole.low),
@@ -102,8 +104,9 @@ static void print_example(const ew_signature *signature, int output, const Examp
                text_of_number(value_dtype(&arguments[i]), example->values[i]));
     ew_dtype dtype = arguments[output].dtype;
     int digits = dtype == EW_F16 || dtype == EW_BF16 ? 6 : dtype == EW_F32 ? 10 : 20;
+    long double want = example->values[output];
     printf(": got %s, true %.*Lg\n", text_of_number(dtype, example->got), digits,
-           example->values[output]);
+           isnan(want) ? NAN : want);
 }
 
 static void print_report(const Measurement *m, const ew_signature *signature) {

@@ -79,5 +79,6 @@ expect 2 'varies' tanh x=1 --plot unwritten.svg
 expect 2 'y is not an argument' tanh y=1:2
 expect 2 'is empty' tanh x=2:1
 expect 2 "'one'" tanh x=one:2
+expect 2 'needs a number' tanh x=
 expect 2 'no default' fill
 exit $((failures > 0))

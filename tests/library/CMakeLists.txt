@@ -16,6 +16,10 @@ if(EW_AARCH64_CC AND EW_AARCH64_QEMU)
         DEPENDS runner.c runner.h ${runtime}/abi.h)
 endif()
 
+# Never built: it gives editors and clang-tidy the runner's include path.
+add_library(library_runner OBJECT EXCLUDE_FROM_ALL runner.c)
+target_link_libraries(library_runner PRIVATE ew_runtime_objects)
+
 add_library(library_trial STATIC build.c every_f32.c samples.c trial.c ${runner})
 target_link_libraries(library_trial PUBLIC ew_accuracy)
 target_compile_definitions(library_trial PRIVATE
