@@ -112,7 +112,7 @@ def main() -> str | None:
         print(f"\n{next(iter(parts.values()))}", flush=True)
         if options.save:
             report.rewrite(PAGE, parts)
-    return "\n".join(faults) or None
+    return "\n".join(dict.fromkeys(faults)) or None
 
 
 if __name__ == "__main__":

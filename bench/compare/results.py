@@ -2,16 +2,15 @@
 
 import csv
 import math
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from cases import Setting
+from contenders import CONTENDERS
 from measure import Timing
 from rows import Row
 
 BOUNDS = {"tanh": 2, "elementary": 2, "divider": 0.501, "headline": 4, "activation": 4}
-COLUMNS = ["row", "type", "level", "threads", "size", "data", "contender", "ns", "ulp"]
 
 
 @dataclass
@@ -74,13 +73,18 @@ def line(result: Result) -> str:
     return f"{result.row.name:<14} {result.row.dtype:<4} {ratios}  {'  '.join(cells)}"
 
 
-def write(path: Path, results: Iterable[Result]) -> None:
+def write(path: Path, results: list[Result]) -> None:
+    """One line for each case, with each contender's ns/element and worst ULP."""
+    names = [name for name in CONTENDERS if any(name in result.timings for result in results)]
+    columns = [f"{name} {unit}" for name in names for unit in ("ns", "ulp")]
     path.parent.mkdir(exist_ok=True)
     with path.open("w", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(COLUMNS)
+        head = ["row", "type", *asdict(Setting()), *columns]
+        table = csv.DictWriter(file, head, lineterminator="\n")
+        table.writeheader()
         for result in results:
+            cells = {"row": result.row.name, "type": result.row.dtype, **asdict(result.setting)}
             for name, timing in result.timings.items():
-                ulp = "" if timing.ulp is None else f"{timing.ulp:.3g}"
-                case = [result.row.name, result.row.dtype, *astuple(result.setting)]
-                table.writerow([*case, name, f"{timing.ns:.4g}", ulp])
+                cells[f"{name} ns"] = f"{timing.ns:.3g}"
+                cells[f"{name} ulp"] = "" if timing.ulp is None else f"{timing.ulp:.3g}"
+            table.writerow(cells)
