@@ -2,7 +2,6 @@
 #include "codegen/backend.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void set_attribute(Backend *b, const char *key, const char *value) {
@@ -22,10 +21,11 @@ Value begin_function(Backend *b, const char *name, LLVMTypeRef type, bool export
                             LLVMCreateEnumAttribute(b->llvm, nounwind, 0));
     if (target)
         set_attribute(b, "target-cpu", target->cpu);
+    // Only with a frame pointer does LLVM align spills. One across a page made a loop 3x slower.
+    if (target && !exported)
+        set_attribute(b, "frame-pointer", "all");
     if (target && target->isa == AVX512)
         set_attribute(b, "prefer-vector-width", "512");
-    if (target && getenv("EW_TUNE")) // TUNING
-        set_attribute(b, "tune-cpu", getenv("EW_TUNE"));
     move_to(b, new_label(b, "start"));
     return b->function;
 }

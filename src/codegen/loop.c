@@ -1,212 +1,140 @@
-// Emits a loop's control flow and its instructions.
-#include "codegen/memory.h"
+// Emits a loop's control flow: the edge loop, the pipelined main loop, and their turns.
+#include "codegen/emitter.h"
 
-#include <math.h>
-
+// Where control leaves the main loop, and which elements the edge loop is to take there.
 typedef struct {
-    Backend *b;
-    const Loop *loop;
-    Memory memory;
-    Value (*values)[MOST_PARTS]; // by node, then part
-    Value fault;                 // the ew_fault to fill
-    Value failing_index;         // outside the edge loop, what a failed check reports
-    Value calm;                  // lanes in which no watched condition holds
-} Emitter;
+    Label from;
+    Value start, stop;
+} Handover;
 
-static void emit_block(Emitter *e, const Block *block, int parts);
-
-static Value value_of(Emitter *e, Node *node, int part) {
-    Value *values = e->values[node->id];
-    if (is_constant(node) && !values[0])
-        values[0] = splat_bits(e->b, node->type, node->bits, e->loop->lanes);
-    return values[node->varies ? part : 0];
+static Value least(Backend *b, Value x, Value y) {
+    return call_intrinsic(b, "llvm.smin", TYPES(b->i64), VALUES(x, y));
 }
 
-static Value operate(Emitter *e, Node *node, int part) {
-    Value operands[3];
-    for (int i = 0; i < arity(node); i++)
-        operands[i] = value_of(e, node->in[i], part);
-    return emit_operation(e->b, node, operands);
+static Value is_less(Backend *b, Value x, Value y) {
+    return BUILD(b, ICmp, LLVMIntSLT, x, y);
 }
 
-// Leaves out lanes past the end.
-static Value lanes_where(Emitter *e, Node *condition) {
-    Value mask = value_of(e, condition, 0);
-    return e->memory.active ? BUILD(e->b, And, mask, e->memory.active) : mask;
-}
-
-static Value emit_rare(Emitter *e, const Instruction *it) {
-    Backend *b = e->b;
-    Node *node = it->node;
-    Label before = here(b), slow = new_label(b, "rare"), after = new_label(b, "rare.done");
-    branch_seldom(b, any_lane(b, lanes_where(e, node->in[0])), slow, after);
-    move_to(b, slow);
-    emit_block(e, &it->body, 1);
-    Value fast = value_of(e, node->in[2], 0);
-    Value mended = BUILD(b, Select, value_of(e, node->in[0], 0), value_of(e, node->in[1], 0), fast);
-    slow = here(b);
-    LLVMBuildBr(b->builder, after);
-    move_to(b, after);
-    Value result = new_phi(b, fast, before);
-    add_incoming(result, mended, slow);
-    return result;
-}
-
-static Value emit_repeat(Emitter *e, const Instruction *it) {
-    Backend *b = e->b;
-    Node *node = it->node, *state = node->in[0];
-    Label before = here(b), again = new_label(b, "repeat"), after = new_label(b, "repeat.done");
-    LLVMBuildBr(b->builder, again);
-    move_to(b, again);
-    Value left = new_phi(b, i64(b, (int64_t)node->bits), before);
-    Value current = e->values[state->id][0] = new_phi(b, value_of(e, state->in[0], 0), before);
-    emit_block(e, &it->body, 1);
-    Value next = value_of(e, node->in[1], 0), fewer = BUILD(b, Sub, left, i64(b, 1));
-    add_incoming(current, next, here(b));
-    add_incoming(left, fewer, here(b));
-
-    Type bits = is_float(node->type) ? integer_type(bits_of(node->type), false) : node->type;
-    LLVMTypeRef type = vector_type(b, bits, e->loop->lanes);
-    Value was = BUILD(b, BitCast, current, type);
-    Value changed = any_lane(b, BUILD(b, ICmp, LLVMIntNE, was, BUILD(b, BitCast, next, type)));
-    LLVMBuildCondBr(b->builder, BUILD(b, And, changed, BUILD(b, IsNotNull, fewer)), again, after);
-    move_to(b, after);
-    return next;
-}
-
-// Two parts at once fill a register of the narrower type. The result stands for both.
-static Value emit_pair(Emitter *e, Node *node, int first) {
-    Value pair[] = {value_of(e, node->in[0], first), value_of(e, node->in[0], first + 1)};
-    Value joined = join_vectors(e->b, pair, 2);
-    if (node->code == N_TO_BF16)
-        return emit_to_bf16(e->b, joined, node->in[0]->tame_nan, e->loop->dealt);
-    return emit_operation(e->b, node, &joined);
-}
-
-static void watch(Emitter *e, Value condition) {
-    Value calm = BUILD(e->b, Not, condition);
-    e->calm = e->calm ? BUILD(e->b, And, e->calm, calm) : calm;
-}
-
-// A float extreme starts at an infinity and skips NaN, which makes no ordering true.
-static void watch_extreme(Emitter *e, Node *ordering, int part) {
-    Backend *b = e->b;
-    bool least = ordering->in[0]->varies;
-    Node *side = ordering->in[!least];
-    Value x = value_of(e, side, part), *extreme = e->values[ordering->id];
-    if (is_float(side->type)) {
-        Value start = LLVMConstReal(scalar_type(b, side->type), least ? INFINITY : -INFINITY);
-        *extreme = prefer_second(b, least, x, part ? *extreme : splat(b, start, e->loop->lanes));
-    } else {
-        Node step = {least ? N_MIN : N_MAX, side->type, .in = {side, side}};
-        *extreme = part ? emit_operation(b, &step, (Value[]){x, *extreme}) : x;
-    }
-    if (part + 1 < e->loop->parts)
-        return;
-    Value operands[2] = {*extreme, *extreme};
-    operands[least] = value_of(e, ordering->in[least], 0);
-    watch(e, emit_operation(b, ordering, operands));
-}
-
-static void emit_check(Emitter *e, const Instruction *it) {
-    Backend *b = e->b;
-    Label failed = new_label(b, "failed"), passed = new_label(b, "passed");
-    Value mask = lanes_where(e, it->node);
-    branch_seldom(b, any_lane(b, mask), failed, passed);
-    move_to(b, failed);
-    Value bits = BUILD(b, BitCast, mask, LLVMIntTypeInContext(b->llvm, e->loop->lanes));
-    Value lane =
-        call_intrinsic(b, "llvm.cttz", TYPES(b->i64),
-                       VALUES(BUILD(b, ZExtOrBitCast, bits, b->i64), LLVMConstNull(b->i1)));
-    Value fault = BUILD(b, ExtractElement, value_of(e, it->fault, 0), lane);
-    store_to(b, e->memory.active ? BUILD(b, Add, e->memory.index, lane) : e->failing_index,
-             e->fault, 8);
-    store_to(b, BUILD(b, LShr, fault, i32(b, FAULT_STATUS_BITS)),
-             offset_by(b, e->fault, i64(b, offsetof(ew_fault, check))), 4);
-    LLVMBuildRet(b->builder, BUILD(b, And, fault, i32(b, (1 << FAULT_STATUS_BITS) - 1)));
-    move_to(b, passed);
-}
-
-static Value emit_load(Emitter *e, const Instruction *it, int part) {
-    if (!it->node->varies)
-        return load_param(&e->memory, it->operand);
-    return e->memory.active ? load_edge(&e->memory, it->operand)
-                            : load_part(&e->memory, it->operand, part);
-}
-
-static void emit_instruction(Emitter *e, const Instruction *it, int part) {
-    Node *node = it->node;
-    switch (it->action) {
-    case DO_LOAD: e->values[node->id][part] = emit_load(e, it, part); break;
-    case DO_COMPUTE: e->values[node->id][part] = operate(e, node, part); break;
-    case DO_PAIRS:
-        if (part % 2)
-            e->values[node->id][part / 2] = emit_pair(e, node, part - 1);
-        break;
-    case DO_FAST: e->values[node->id][part] = value_of(e, node->in[2], part); break;
-    case DO_RARE: e->values[node->id][part] = emit_rare(e, it); break;
-    case DO_REPEAT: e->values[node->id][part] = emit_repeat(e, it); break;
-    case DO_WATCH: watch(e, value_of(e, node, part)); break;
-    case DO_WATCH_EXTREME: watch_extreme(e, node, part); break;
-    case DO_BAIL: break; // finish_tile does it, and the main loop's stores.
-    case DO_CHECK: emit_check(e, it); break;
-    case DO_STORE:
-        if (e->memory.active)
-            store_edge(&e->memory, it->operand, value_of(e, node, 0));
-        break;
-    }
-}
-
-static void emit_block(Emitter *e, const Block *block, int parts) {
-    int lag = e->loop->lag;
-    for (int step = 0; step < block->count + lag * (parts - 1); step++)
-        for (int part = 0, i = step; part < parts && i >= 0; part++, i -= lag)
-            if (i < block->count)
-                emit_instruction(e, &block->items[i], part);
-}
-
-static void finish_tile(Emitter *e, Value streaming, Label bail) {
-    Backend *b = e->b;
-    const Block *main = &e->loop->main;
-    for (int i = 0; i < main->count; i++) {
-        const Instruction *it = &main->items[i];
-        if (it->action != DO_STORE)
-            continue;
-        Value pieces[MOST_PARTS];
-        for (int part = 0; part < e->loop->parts; part++)
-            pieces[part] = value_of(e, it->node, part);
-        prepare_store(&e->memory, it->operand, pieces);
-    }
-    if (e->calm) {
-        Label calm = new_label(b, "main.calm");
-        branch_seldom(b, any_lane(b, BUILD(b, Not, e->calm)), bail, calm);
-        move_to(b, calm);
-    }
-    store_tile(&e->memory, streaming);
+static Value tiles(const Emitter *e, int count) {
+    return i64(e->b, count * e->loop->parts * e->loop->lanes);
 }
 
 // Runs from `start` to `stop`, which is not below it.
 static void emit_edge_loop(Emitter *e, Value start, Value stop) {
     Backend *b = e->b;
     Label before = here(b), edge = new_label(b, "edge"), after = new_label(b, "edge.done");
-    LLVMBuildCondBr(b->builder, BUILD(b, ICmp, LLVMIntSLT, start, stop), edge, after);
+    LLVMBuildCondBr(b->builder, is_less(b, start, stop), edge, after);
     move_to(b, edge);
     Value index = new_phi(b, start, before), lanes = i64(b, e->loop->lanes);
-    begin_edge(
-        &e->memory, index,
-        call_intrinsic(b, "llvm.smin", TYPES(b->i64), VALUES(BUILD(b, Sub, stop, index), lanes)));
-    emit_block(e, &e->loop->edge, 1);
+    begin_edge(&e->memory, index, least(b, BUILD(b, Sub, stop, index), lanes));
+    emit_block(e, &e->loop->edge);
     end_edge(&e->memory);
     Value next = BUILD(b, Add, index, lanes);
     add_incoming(index, next, here(b));
-    LLVMBuildCondBr(b->builder, BUILD(b, ICmp, LLVMIntSLT, next, stop), edge, after);
+    LLVMBuildCondBr(b->builder, is_less(b, next, stop), edge, after);
     move_to(b, after);
+}
+
+static void emit_stores(Emitter *e, Value streaming) {
+    const Loop *loop = e->loop;
+    e->phase = &e->phases[loop->phases];
+    for (int i = 0; i < loop->main.count; i++) {
+        const Instruction *it = &loop->main.items[i];
+        if (it->action != DO_STORE)
+            continue;
+        const Instruction *maker = e->makers[it->node->id];
+        Parts pieces;
+        for (int k = 0; k < loop->parts / (maker && maker->action == DO_PAIRS ? 2 : 1); k++)
+            pieces[k] = vector_of(e, it->node, k);
+        prepare_store(&e->memory, it->operand, pieces);
+    }
+    store_tile(&e->memory, e->phase->index, streaming);
+}
+
+// The phases advance side by side, an instruction at a time.
+static void emit_phases(Emitter *e) {
+    const Loop *loop = e->loop;
+    int next[MOST_PHASES] = {0};
+    for (bool more = true; more;) {
+        more = false;
+        for (int p = loop->phases - 1; p >= 0; p--) {
+            const Instruction *it = NULL;
+            while (!it && next[p] < loop->main.count) {
+                it = &loop->main.items[next[p]++];
+                it = it->phase == p && !is_free(it) ? it : NULL;
+            }
+            e->phase = &e->phases[p];
+            for (int part = 0; it && part < loop->parts; part++)
+                emit_instruction(e, it, part);
+            more |= it != NULL;
+        }
+    }
+}
+
+static void close_carries(Emitter *e) {
+    for (int i = 0; i < e->carry_count; i++) { // Closing one may open another.
+        Carry carry = e->carries[i];
+        e->phase = &e->phases[carry.from];
+        Value value = vector_of(e, carry.node, carry.part);
+        add_incoming(carry.phi, BUILD(e->b, SExtOrBitCast, value, LLVMTypeOf(carry.phi)),
+                     here(e->b));
+    }
+}
+
+// Each pass stores one tile, and moves each later one through a phase. The first passes have no
+// tile to store yet, and the last ones load the last tile again, so there is no other copy of the
+// body. All arithmetic is in the one block that loops, out of which LLVM cannot sink it.
+static void emit_main_loop(Emitter *e, Value first, Value n, Value streaming, Handover ways[2]) {
+    Backend *b = e->b;
+    int count = e->loop->phases;
+    Value last = BUILD(b, Sub, n, tiles(e, 1));
+    Value early = BUILD(b, Sub, first, tiles(e, count));
+    e->entrance = here(b);
+    e->top = new_label(b, "main");
+    LLVMBuildBr(b->builder, e->top);
+    move_to(b, e->top);
+    for (int p = 0; p <= count; p++)
+        e->phases[p] = (Phase){NEW(b->context, Parts, e->loop->program.graph->count),
+                               new_phi(b, p < count ? first : early, e->entrance), NULL};
+    Value stored = e->phases[count].index, pending = BUILD(b, Add, stored, tiles(e, 1));
+
+    Label store = new_label(b, "main.store"), body = new_label(b, "main.body");
+    Label end = new_label(b, "main.end"), bail = new_label(b, "bail");
+    branch_seldom(b, is_less(b, stored, first), body, store);
+    move_to(b, store);
+    emit_stores(e, streaming);
+    branch_seldom(b, is_less(b, last, pending), end, body);
+
+    move_to(b, body);
+    emit_phases(e);
+    close_carries(e);
+    Value ahead = BUILD(b, Add, pending, tiles(e, count)), alarm = LLVMConstNull(b->i1);
+    add_incoming(e->phases[0].index, count > 1 ? least(b, ahead, last) : ahead, here(b));
+    add_incoming(stored, pending, here(b));
+    for (int p = 0; p < count; p++) {
+        const Phase *phase = &e->phases[p];
+        if (p > 0)
+            add_incoming(phase->index, phase[-1].index, here(b));
+        if (!phase->calm)
+            continue;
+        Value held = any_lane(b, BUILD(b, Not, phase->calm));
+        if (p > 0) // Until a tile reaches it, a phase works on zeros.
+            held =
+                BUILD(b, And, held, is_less(b, first, BUILD(b, Add, pending, tiles(e, count - p))));
+        alarm = BUILD(b, Or, alarm, held);
+    }
+    branch_seldom(b, alarm, bail, e->top);
+    e->phase = NULL;
+
+    move_to(b, bail);
+    Value start = BUILD(b, Select, is_less(b, pending, first), first, pending);
+    ways[0] = (Handover){bail, start, least(b, ahead, n)};
+    ways[1] = (Handover){end, pending, n};
 }
 
 // The two loops take turns: the edge loop has [start, stop), and the main loop goes on from there.
 static void emit_turns(Emitter *e, Value n, Value streaming) {
     Backend *b = e->b;
-    Value tile = i64(b, e->loop->parts * e->loop->lanes), last = BUILD(b, Sub, n, tile);
     Value head = elements_to_align(&e->memory, n, &streaming);
     Label before = here(b), turn = new_label(b, "turn");
     LLVMBuildBr(b->builder, turn);
@@ -214,31 +142,18 @@ static void emit_turns(Emitter *e, Value n, Value streaming) {
     Value start = new_phi(b, i64(b, 0), before), stop = new_phi(b, head, before);
     emit_edge_loop(e, start, stop);
 
-    Label resumed = here(b), main = new_label(b, "main"), rest = new_label(b, "rest");
-    Value fits = BUILD(b, ICmp, LLVMIntSGE, BUILD(b, Sub, n, stop), tile);
-    LLVMBuildCondBr(b->builder, fits, main, rest);
+    Label main = new_label(b, "main.start"), few = new_label(b, "few"), done = new_label(b, "done");
+    Value enough = tiles(e, 2 * e->loop->phases - 1);
+    LLVMBuildCondBr(b->builder, is_less(b, BUILD(b, Sub, n, stop), enough), few, main);
     move_to(b, main);
-    Value index = e->memory.index = new_phi(b, stop, resumed);
-    Label bail = new_label(b, "bail");
-    emit_block(e, &e->loop->main, e->loop->parts);
-    finish_tile(e, streaming, bail);
-    Label stored = here(b);
-    Value next = BUILD(b, Add, index, tile);
-    add_incoming(index, next, stored);
-    branch_seldom(b, BUILD(b, ICmp, LLVMIntSGT, next, last), rest, main);
-
-    move_to(b, bail);
-    add_incoming(start, index, bail);
-    add_incoming(stop, BUILD(b, Add, index, tile), bail);
-    LLVMBuildBr(b->builder, turn);
-
-    move_to(b, rest);
-    Value reached = new_phi(b, stop, resumed);
-    add_incoming(reached, next, stored);
-    add_incoming(start, reached, rest);
-    add_incoming(stop, n, rest);
-    Label done = new_label(b, "done");
-    LLVMBuildCondBr(b->builder, BUILD(b, ICmp, LLVMIntEQ, reached, n), done, turn);
+    Handover ways[3] = {[2] = {few, stop, n}};
+    emit_main_loop(e, stop, n, streaming, ways);
+    for (int i = 0; i < 3; i++) {
+        move_to(b, ways[i].from);
+        add_incoming(start, ways[i].start, ways[i].from);
+        add_incoming(stop, ways[i].stop, ways[i].from);
+        LLVMBuildCondBr(b->builder, is_less(b, ways[i].start, n), turn, done);
+    }
     move_to(b, done);
 }
 
@@ -248,10 +163,14 @@ Value emit_loop(Backend *b, const char *name, const Loop *loop, const Target *ta
     Emitter e = {b,
                  loop,
                  open_operands(b, loop, LLVMGetParam(function, 1)),
-                 allocate(b->context, loop->program.graph->count * sizeof *e.values),
+                 NEW(b->context, Parts, loop->program.graph->count),
+                 .makers = NEW(b->context, const Instruction *, loop->program.graph->count),
                  .fault = LLVMGetParam(function, 4),
                  .failing_index = i64(b, -1)};
-    emit_block(&e, &loop->entry, 1);
+    for (int i = 0; i < loop->main.count; i++)
+        if (defines(&loop->main.items[i]))
+            e.makers[loop->main.items[i].node->id] = &loop->main.items[i];
+    emit_block(&e, &loop->entry);
     Label empty = new_label(b, "empty"), preamble = new_label(b, "preamble");
     branch_seldom(b, BUILD(b, ICmp, LLVMIntSLE, n, i64(b, 0)), empty, preamble);
     move_to(b, empty);
@@ -259,7 +178,7 @@ Value emit_loop(Backend *b, const char *name, const Loop *loop, const Target *ta
 
     move_to(b, preamble);
     e.failing_index = i64(b, 0);
-    emit_block(&e, &loop->preamble, 1);
+    emit_block(&e, &loop->preamble);
     if (loop->has_repeats)
         follow_repeats(&e.memory, LLVMGetParam(function, 2));
     emit_turns(&e, n, BUILD(b, IsNotNull, LLVMGetParam(function, 3)));

@@ -129,8 +129,9 @@ Value elements_to_align(Memory *m, Value n, Value *streaming) {
     return head;
 }
 
-Value load_part(Memory *m, int operand, int part) {
+Value load_part(Memory *m, int operand, Value index, int part) {
     Backend *b = m->b;
+    m->index = index;
     int lanes = m->loop->lanes;
     LLVMTypeRef type = stored_vector(m, operand);
     if (!m->loop->dealt)
@@ -162,8 +163,9 @@ static void store_output(Memory *m, int operand, bool streaming) {
     }
 }
 
-void store_tile(Memory *m, Value streaming) {
+void store_tile(Memory *m, Value index, Value streaming) {
     Backend *b = m->b;
+    m->index = index;
     Label ways[] = {new_label(b, "store"), new_label(b, "stream")},
           after = new_label(b, "main.next");
     branch_seldom(b, streaming, ways[1], ways[0]);

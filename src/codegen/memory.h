@@ -31,11 +31,11 @@ void follow_repeats(Memory *m, Value repeats);
 // `streaming` unless every output is then aligned.
 Value elements_to_align(Memory *m, Value n, Value *streaming);
 
-Value load_part(Memory *m, int operand, int part);
+Value load_part(Memory *m, int operand, Value index, int part);
 
 // `pieces` are an output's parts, or its pairs of parts.
 void prepare_store(Memory *m, int operand, const Value *pieces);
-void store_tile(Memory *m, Value streaming);
+void store_tile(Memory *m, Value index, Value streaming);
 
 // Between these two, loads and stores touch only `count` elements.
 void begin_edge(Memory *m, Value index, Value count);

@@ -1,9 +1,10 @@
 // The loop IR: a program laid out as vector loops, with its loads, stores and checks in order.
 //
-// The main loop takes a tile of `parts` vectors at a time, and advances them step by step. It
-// holds no slow path and no exact check: when a watched condition is true in any lane, it leaves
-// the tile, before any store, to the edge loop. That takes one masked vector at a time, and also
-// does the elements before the first aligned tile and after the last whole one.
+// The main loop takes tiles of `parts` vectors, and advances them step by step. A long body is cut
+// into phases, which run side by side on successive tiles, so that the CPU always has independent
+// work. It holds no slow path and no exact check: when a watched condition is true in any lane, it
+// leaves the tiles under way, none yet stored, to the edge loop. That takes one masked vector at a
+// time, and also does the elements before the first aligned tile and after the last whole one.
 #ifndef EW_LOOP_H
 #define EW_LOOP_H
 
@@ -20,7 +21,6 @@ typedef enum {
     DO_REPEAT,        // `body` computes the next state of `node`
     DO_WATCH,         // the condition `node`
     DO_WATCH_EXTREME, // the ordering `node`, tested once on the extreme of its varying side
-    DO_BAIL,          // to the edge loop, if a watched condition held
     DO_CHECK,         // fails at the first lane where `node` is true, with that lane's `fault`
     DO_STORE,         // `node` to `operand`
 } Action;
@@ -28,7 +28,7 @@ typedef enum {
 // A fault is a u32: the check's number, and the status below it.
 enum { FAULT_STATUS_BITS = 4 };
 
-enum { MOST_PARTS = 8 };
+enum { MOST_PARTS = 8, MOST_PHASES = 8 };
 
 typedef struct {
     struct Instruction *items;
@@ -38,9 +38,20 @@ typedef struct {
 typedef struct Instruction {
     Action action;
     Node *node, *fault;
-    int operand;
+    int operand, phase;
     Block body;
 } Instruction;
+
+static inline bool defines(const Instruction *it) {
+    return it->action <= DO_REPEAT;
+}
+
+// Whether each phase that needs the value does better to make it again than to be handed it.
+static inline bool is_free(const Instruction *it) {
+    Code code = it->node->code;
+    return it->action == DO_LOAD || it->action == DO_FAST ||
+           (it->action == DO_COMPUTE && (code == N_BITCAST || code == N_NOT || code == N_NEG));
+}
 
 // What the schedule needs to know of a target.
 typedef struct {
@@ -53,8 +64,7 @@ typedef struct {
     Block entry;    // runs even for no elements
     Block preamble; // all that is the same for every element
     Block main, edge;
-    int lanes, parts;
-    int lag;          // how many instructions each part runs behind the one before
+    int lanes, parts, phases;
     int cost;         // as in ew_kernel
     bool dealt;       // each pair of parts holds the even and the odd elements of its span
     bool has_repeats; // as in ew_loop
@@ -64,7 +74,22 @@ typedef struct {
 // Leaves nothing in the loops that is the same for every element.
 Loop schedule(const Program *program, const Machine *machine);
 
-// Sets the lanes, parts, lag and cost from the main loop, and pairs its narrowings.
+static inline bool is_work(const Instruction *it) {
+    return !is_free(it) && it->action != DO_STORE;
+}
+
+int work_in(const Block *block);
+
+// Moves instructions of the main loop down to their first use, where that frees registers.
+void delay_until_needed(Loop *loop);
+
+// How many registers one part holds before each instruction of the main loop.
+int *registers_alive(const Loop *loop, const Machine *machine);
+
+// Returns how many registers one part carries from phase to phase.
+int cut_into_phases(Loop *loop, const int *alive, int phases);
+
+// Sets the lanes, parts, phases and cost from the main loop, and pairs its narrowings.
 void choose_tile(Loop *loop, const Machine *machine);
 
 // Which of a node's operands an instruction reads itself, as a bit for each; bit 3 is the node.

@@ -51,7 +51,7 @@ static void print_instruction(Printer *p, const Instruction *it, int depth) {
     FILE *out = p->out;
     Node *node = it->node;
     const Operand *operand = &p->loop->program.operands[it->operand];
-    if (it->action <= DO_REPEAT) {
+    if (defines(it)) {
         print_value(p, "", node);
         fprintf(out, ": %s = ", type_name(node->type));
     }
@@ -81,7 +81,6 @@ static void print_instruction(Printer *p, const Instruction *it, int depth) {
         fputs("watch extreme ", out);
         print_operation(p, node);
         break;
-    case DO_BAIL: fputs("if any watch holds, leave this tile to the edge loop", out); break;
     case DO_CHECK:
         print_value(p, "check not ", node);
         print_value(p, ", else fault ", it->fault);
@@ -95,6 +94,8 @@ static void print_instruction(Printer *p, const Instruction *it, int depth) {
 
 static void print_block(Printer *p, const Block *block, int depth) {
     for (int i = 0; i < block->count; i++) {
+        if (i && block->items[i].phase != block->items[i - 1].phase)
+            fputs("  on the next pass:\n", p->out);
         fprintf(p->out, "%*s", 4 * depth, "");
         print_instruction(p, &block->items[i], depth);
         fputc('\n', p->out);
@@ -126,8 +127,8 @@ void print_loop(FILE *out, const Loop *loop, const Checks *checks) {
     const char *titles[] = {
         "on entry",
         "hoisted, if n > 0",
-        format(g->context, "main loop, i += %d: %d interleaved x %d lanes, %d steps apart",
-               loop->parts * loop->lanes, loop->parts, loop->lanes, loop->lag),
+        format(g->context, "main loop, i += %d: %d interleaved x %d lanes, in %d phases",
+               loop->parts * loop->lanes, loop->parts, loop->lanes, loop->phases),
         format(g->context, "edge loop, i += %d: %d lanes, masked", loop->lanes, loop->lanes),
     };
     for (int i = 0; i < 4; i++) {

@@ -206,11 +206,9 @@ static void place_check(Scheduler *s, Block *block, Instruction check) {
 }
 
 // Every load comes before any store, since an output may be an input.
-static void place_stores(Scheduler *s, Block *block, Nodes outputs, bool bails) {
+static void place_stores(Scheduler *s, Block *block, Nodes outputs) {
     for (int i = 0; i < outputs.count; i++)
         load(s, block, outputs.items[i]);
-    if (bails)
-        add(s, block, (Instruction){.action = DO_BAIL});
     int first = s->loop->program.operand_count - outputs.count;
     for (int i = 0; i < outputs.count; i++)
         add(s, block, (Instruction){DO_STORE, outputs.items[i], .operand = first + i});
@@ -221,12 +219,9 @@ static void place_main(Scheduler *s, Nodes outputs, Nodes watches) {
     s->fast = true;
     place(s, main, outputs, watches);
     s->fast = false;
-    bool watching = false;
+    place_stores(s, main, outputs);
     for (int i = 0; i < main->count; i++)
-        watching |= main->items[i].action == DO_WATCH || main->items[i].action == DO_WATCH_EXTREME;
-    place_stores(s, main, outputs, watching);
-    for (int i = 0; i < main->count; i++)
-        if (main->items[i].node && main->items[i].node->varies)
+        if (main->items[i].node->varies)
             s->ready[main->items[i].node->id] = false;
 }
 
@@ -278,7 +273,7 @@ Loop schedule(const Program *program, const Machine *machine) {
         load(&s, &loop.edge, inputs.items[i]);
     place_check(&s, &loop.edge, checks[PER_ELEMENT]);
     place(&s, &loop.edge, outputs, (Nodes){0});
-    place_stores(&s, &loop.edge, outputs, false);
+    place_stores(&s, &loop.edge, outputs);
 
     choose_tile(&loop, machine);
     verify_loop(&loop);
@@ -296,8 +291,7 @@ unsigned operands_read(const Instruction *instruction) {
     case DO_CHECK:
     case DO_STORE: return READS_NODE;
     case DO_LOAD:
-    case DO_REPEAT:
-    case DO_BAIL: return 0;
+    case DO_REPEAT: return 0;
     }
     __builtin_unreachable();
 }

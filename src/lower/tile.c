@@ -3,10 +3,6 @@
 
 #include <stdlib.h>
 
-static bool defines(const Instruction *instruction) {
-    return instruction->action <= DO_REPEAT;
-}
-
 static int widest_size(Node *node) {
     int size = DTYPES[node->type].size;
     if (arity(node) && DTYPES[node->in[0]->type].size > size)
@@ -23,42 +19,21 @@ int cost_of(Node *node) {
 static int lane_size(const Block *main) {
     unsigned sizes = 1;
     for (int i = 0; i < main->count; i++)
-        if (main->items[i].node)
-            sizes |= DTYPES[main->items[i].node->type].size;
+        sizes |= DTYPES[main->items[i].node->type].size;
     return sizes & 4 ? 4 : 1 << (31 - __builtin_clz(sizes));
 }
 
-static int registers_for(Node *node, int size, const Machine *machine) {
-    if (!node->varies || (node->type == EW_BOOL && machine->has_masks))
-        return 0;
-    return DTYPES[node->type].size > size ? 2 : 1;
-}
-
-// The most registers that one part's values hold at once.
-static int pressure(const Loop *loop, int size, const Machine *machine) {
-    bool *live = NEW(loop->program.graph->context, bool, loop->program.graph->count);
-    int held = 0, most = 1;
-    for (int i = loop->main.count - 1; i >= 0; i--) {
-        const Instruction *instruction = &loop->main.items[i];
-        Node *node = instruction->node;
-        if (defines(instruction) && live[node->id])
-            held -= registers_for(node, size, machine);
-        for (unsigned k = 0, reads = operands_read(instruction); k < 4; k++) {
-            Node *read = !(reads >> k & 1) ? NULL : k == 3 ? node : node->in[k];
-            if (read && !live[read->id]) {
-                live[read->id] = true;
-                held += registers_for(read, size, machine);
-            }
-        }
-        most = held > most ? held : most;
-    }
-    return most;
+int work_in(const Block *block) {
+    int work = 0;
+    for (int i = 0; i < block->count; i++)
+        work += is_work(&block->items[i]);
+    return work;
 }
 
 static bool narrows(Node *node, int size) {
-    return node->code == N_TO_BF16 || (node->code == N_CONVERT && is_integer(node->in[0]->type) &&
-                                       is_integer(node->type) && DTYPES[node->type].size < size &&
-                                       bits_of(node->type) < bits_of(node->in[0]->type));
+    return node->code == N_TO_BF16 ||
+           (node->code == N_CONVERT && is_integer(node->in[0]->type) && is_integer(node->type) &&
+            DTYPES[node->type].size < size && bits_of(node->type) < bits_of(node->in[0]->type));
 }
 
 static void pair_narrowings(Loop *loop, int size) {
@@ -87,33 +62,52 @@ static bool can_deal(const Loop *loop) {
     return pairs == stores;
 }
 
+typedef struct {
+    int parts, phases;
+} Shape;
+
+// About eight vectors in flight hide the latency of a long body, unless what the phases carry
+// spills. The bounds are fitted to the library and to fused formulas, timed on a Zen 5 core.
+static Shape best_shape(Loop *loop, const Machine *machine, bool even) {
+    int work = work_in(&loop->main), *alive = registers_alive(loop, machine);
+    for (int i = 0; i < loop->main.count; i++)
+        if (loop->main.items[i].action == DO_REPEAT)
+            return (Shape){1, 1};
+    if (work > 200) // Here compile time counts for more.
+        return work > 600 ? (Shape){1, 1} : (Shape){2, 2};
+    if (work < 7)
+        return (Shape){4, 1};
+    int by_two = cut_into_phases(loop, alive, 2), by_three = cut_into_phases(loop, alive, 3);
+    if (machine->registers < 32)
+        return by_two <= 2 || (work >= 40 && by_two <= 7) ? (Shape){4, 2}
+               : by_two <= 4 && !even && work >= 15       ? (Shape){3, 2}
+                                                          : (Shape){2, 2};
+    if (even && work >= 15 && by_three <= 7)
+        return (Shape){4, 3};
+    if (!even && by_three <= (work >= 20 ? 9 : 4))
+        return (Shape){3, 3};
+    return by_two <= 6 ? (Shape){4, 2} : (Shape){2, 3};
+}
+
 void choose_tile(Loop *loop, const Machine *machine) {
     int size = lane_size(&loop->main), quarters = 0;
+    bool pairs = false;
     for (int i = 0; i < loop->main.count; i++) {
-        const Instruction *instruction = &loop->main.items[i];
-        if (instruction->action == DO_STORE || instruction->action == DO_LOAD)
-            quarters += DTYPES[instruction->node->type].size;
-        else if (instruction->node)
-            quarters += cost_of(instruction->node);
+        const Instruction *it = &loop->main.items[i];
+        bool moves = it->action == DO_STORE || it->action == DO_LOAD;
+        quarters += moves ? DTYPES[it->node->type].size : cost_of(it->node);
+        pairs |= it->action == DO_STORE && narrows(it->node, size);
     }
     loop->cost = (quarters + 3) / 4;
     loop->lanes = machine->vector_bytes / size;
 
-    int held = pressure(loop, size, machine), parts = 4;
-    while (parts > 1 &&
-           (parts * held > machine->registers * 5 / 4 || parts * loop->main.count > 1000))
-        parts--;
-    if (getenv("EW_DUMP"))
-        fprintf(stderr, "F %d %d\n", loop->main.count, held);
+    delay_until_needed(loop);
+    Shape shape = best_shape(loop, machine, pairs);
     if (getenv("EW_PARTS")) // TUNING
-        parts = atoi(getenv("EW_PARTS"));
-    for (int i = 0; i < loop->main.count; i++)
-        if (loop->main.items[i].action == DO_REPEAT)
-            parts = 1;
-    loop->parts = parts;
-    if (getenv("EW_LAG")) // TUNING
-        loop->lag = atoi(getenv("EW_LAG"));
-    if (parts % 2 == 0)
+        shape = (Shape){atoi(getenv("EW_PARTS")), getenv("EW_S") ? atoi(getenv("EW_S")) : 1};
+    loop->parts = shape.parts;
+    cut_into_phases(loop, registers_alive(loop, machine), shape.phases);
+    if (shape.parts % 2 == 0)
         pair_narrowings(loop, size);
     loop->dealt = can_deal(loop);
 }

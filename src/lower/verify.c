@@ -35,7 +35,7 @@ static bool has(const bool *defined, Node *node) {
 
 static void forget(const Block *block, bool *defined) {
     for (int i = 0; i < block->count; i++)
-        if (block->items[i].action <= DO_REPEAT)
+        if (defines(&block->items[i]))
             defined[block->items[i].node->id] = false;
 }
 
@@ -50,6 +50,7 @@ static void verify_block(const Loop *loop, const Block *block, bool *defined, bo
         assert(!(reads & READS_NODE) || has(defined, node));
         assert(!it->fault || has(defined, it->fault));
         assert(!stored || it->action == DO_STORE);
+        assert(!i || it[-1].phase <= it->phase);
         stored = it->action == DO_STORE;
         if (it->action == DO_LOAD || it->action == DO_STORE)
             assert(loop->program.operands[it->operand].node == node);
@@ -62,7 +63,7 @@ static void verify_block(const Loop *loop, const Block *block, bool *defined, bo
             assert(has(defined, node->in[1]));
             forget(&it->body, defined);
         }
-        if (it->action <= DO_REPEAT) {
+        if (defines(it)) {
             assert(!defined[node->id] && (node->varies || !per_element));
             if (it->action != DO_LOAD)
                 verify_types(node);
