@@ -46,7 +46,7 @@ def counts(text: str) -> list[int]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("bench/run PEERS", description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="where ew is built")
+    parser.add_argument("--build", type=Path, required=True, help="the build of ew to measure")
     parser.add_argument("--save", action="store_true", help="rewrite bench/results and the page")
     lists = parser.add_argument_group("lists, with commas").add_argument
     suites = [*SUITES, *LATENCIES]

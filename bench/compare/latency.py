@@ -49,7 +49,7 @@ def file_times() -> str:
         script = "import numpy as np; np.save('out.npy', np.tanh(np.load('in.npy', 'r')))"
         commands = {
             "`ew run tanh`": [
-                str(built("ew").resolve()),
+                str(built("ew")),
                 "run",
                 "tanh",
                 "x=in.npy",

@@ -143,7 +143,7 @@ def memory(results: list[Result]) -> str:
 
 def calls(result: Result) -> str:
     timings = [result.timings.get(name) for name in ("ew", "ew-aot", "ew-tensor")]
-    return " / ".join(f"{t.ns * result.setting.size:,.0f}" if t else "-" for t in timings)
+    return " / ".join(f"{timing.ns:.3f}" if timing else "-" for timing in timings)
 
 
 def setup() -> str:
@@ -170,8 +170,7 @@ def sections(suite: str, results: list[Result]) -> dict[str, str]:
             parts = {"summary": summary(results), "memory": memory(results), "setup": setup()}
             return parts | {level: by_type(results, level) for level in LEVEL_NAMES}
         case "sizes":
-            ends = [result for result in results if result.setting.size in (16, 65536)]
-            return {suite: grid(results, size, versus), "calls": grid(ends, size, calls)}
+            return {suite: grid(results, size, versus), "calls": grid(results, size, calls)}
         case "threads":
             return {suite: grid(results, size, versus)}
     return {suite: grid(results, lambda result: result.setting.data, versus)}

@@ -43,11 +43,10 @@ Buffer = struct(data=c_void_p, size=c_size_t)
 
 def built(name: str) -> Path:
     """A file of the build that is being measured."""
-    folder = Path(os.environ["EW_BENCH_BUILD"])
-    for path in folder.rglob(name):
-        if path.is_file():
-            return path
-    raise SystemExit(f"{folder} has no {name}: build ew there, or give another --build")
+    path = Path(os.environ["EW_BENCH_BUILD"], name).resolve()
+    if not path.is_file():
+        raise SystemExit(f"{path} is missing: build it, or give another --build")
+    return path
 
 
 @functools.cache
