@@ -11,6 +11,6 @@ set(EW_LLVM_LIBRARY ${llvm_libfiles} CACHE INTERNAL "")
 
 ew_layer(codegen
     SOURCES backend.c bf16.c build.c descriptor.c dispatch.c flat.c header.c instructions.c jit.c lookup.c loop.c memory.c
-        operations.c target.c
+        operations.c outline.c target.c
     USES ew_lower)
 target_include_directories(ew_codegen SYSTEM PRIVATE ${llvm_includedir})

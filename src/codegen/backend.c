@@ -1,6 +1,7 @@
 // Opens an LLVM module, and renders it as text or an object file.
 #include "codegen/backend.h"
 
+#include <assert.h>
 #include <llvm-c/Analysis.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -65,8 +66,8 @@ void close_backend(Backend *b) {
 
 // No LLVM pass runs first: the loop IR has already shared, folded and hoisted what it can.
 const char *render(Backend *b, Rendering rendering, size_t *size) {
+    assert(!LLVMVerifyModule(b->module, LLVMPrintMessageAction, NULL));
     if (rendering == AS_LLVM) {
-        LLVMVerifyModule(b->module, LLVMAbortProcessAction, NULL);
         b->text = LLVMPrintModuleToString(b->module);
         *size = strlen(b->text);
         return b->text;

@@ -24,6 +24,7 @@ Value begin_function(Backend *b, const char *name, LLVMTypeRef type, bool export
     // Only with a frame pointer does LLVM align spills. One across a page made a loop 3x slower.
     if (target && !exported)
         set_attribute(b, "frame-pointer", "all");
+    set_attribute(b, "probe-stack", "inline-asm"); // A large frame must not step over a guard page.
     if (target && target->isa == AVX512)
         set_attribute(b, "prefer-vector-width", "512");
     move_to(b, new_label(b, "start"));

@@ -33,6 +33,10 @@ typedef struct {
     Carry *carries;
     int carry_count;
     Label top, entrance; // the main loop's first block, and the block before the loop
+
+    Value frame;  // shared by the functions of a split block, or NULL
+    int *offsets; // by node: its place in the frame, or 0
+    int frame_size;
 } Emitter;
 
 // In the main loop this may load the value, or carry it over from an earlier phase.
@@ -40,5 +44,11 @@ Value vector_of(Emitter *e, Node *node, int part);
 
 void emit_instruction(Emitter *e, const Instruction *it, int part);
 void emit_block(Emitter *e, const Block *block);
+
+// Like emit_block, for a block of any length.
+void emit_long_block(Emitter *e, const Block *block);
+
+// The node's `value`, fetched if it was made in another function.
+Value import_value(Emitter *e, Node *node, Value value);
 
 #endif

@@ -29,7 +29,7 @@ static Value carry(Emitter *e, const Instruction *maker, int part) {
 Value vector_of(Emitter *e, Node *node, int part) {
     Value *slot = &slots_of(e, node)[node->varies ? part : 0];
     if (*slot)
-        return *slot;
+        return import_value(e, node, *slot);
     const Instruction *maker = e->makers[node->id];
     if (is_constant(node))
         *slot = splat_bits(e->b, node->type, node->bits, e->loop->lanes);
@@ -56,11 +56,11 @@ static Value lanes_where(Emitter *e, Node *condition) {
 static Value emit_rare(Emitter *e, const Instruction *it) {
     Backend *b = e->b;
     Node *node = it->node;
+    Value fast = vector_of(e, node->in[2], 0);
     Label before = here(b), slow = new_label(b, "rare"), after = new_label(b, "rare.done");
     branch_seldom(b, any_lane(b, lanes_where(e, node->in[0])), slow, after);
     move_to(b, slow);
     emit_block(e, &it->body);
-    Value fast = vector_of(e, node->in[2], 0);
     Value mended =
         BUILD(b, Select, vector_of(e, node->in[0], 0), vector_of(e, node->in[1], 0), fast);
     slow = here(b);
@@ -74,11 +74,12 @@ static Value emit_rare(Emitter *e, const Instruction *it) {
 static Value emit_repeat(Emitter *e, const Instruction *it) {
     Backend *b = e->b;
     Node *node = it->node, *state = node->in[0];
+    Value first = vector_of(e, state->in[0], 0);
     Label before = here(b), again = new_label(b, "repeat"), after = new_label(b, "repeat.done");
     LLVMBuildBr(b->builder, again);
     move_to(b, again);
     Value left = new_phi(b, i64(b, (int64_t)node->bits), before);
-    Value current = slots_of(e, state)[0] = new_phi(b, vector_of(e, state->in[0], 0), before);
+    Value current = slots_of(e, state)[0] = new_phi(b, first, before);
     emit_block(e, &it->body);
     Value next = vector_of(e, node->in[1], 0), fewer = BUILD(b, Sub, left, i64(b, 1));
     add_incoming(current, next, here(b));

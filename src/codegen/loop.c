@@ -27,7 +27,7 @@ static void emit_edge_loop(Emitter *e, Value start, Value stop) {
     move_to(b, edge);
     Value index = new_phi(b, start, before), lanes = i64(b, e->loop->lanes);
     begin_edge(&e->memory, index, least(b, BUILD(b, Sub, stop, index), lanes));
-    emit_block(e, &e->loop->edge);
+    emit_long_block(e, &e->loop->edge);
     end_edge(&e->memory);
     Value next = BUILD(b, Add, index, lanes);
     add_incoming(index, next, here(b));
@@ -61,7 +61,7 @@ static void emit_phases(Emitter *e) {
             const Instruction *it = NULL;
             while (!it && next[p] < loop->main.count) {
                 it = &loop->main.items[next[p]++];
-                it = it->phase == p && !is_free(it) ? it : NULL;
+                it = it->phase == p && (loop->phases == 1 || !is_free(it)) ? it : NULL;
             }
             e->phase = &e->phases[p];
             for (int part = 0; it && part < loop->parts; part++)
@@ -170,7 +170,7 @@ Value emit_loop(Backend *b, const char *name, const Loop *loop, const Target *ta
     for (int i = 0; i < loop->main.count; i++)
         if (defines(&loop->main.items[i]))
             e.makers[loop->main.items[i].node->id] = &loop->main.items[i];
-    emit_block(&e, &loop->entry);
+    emit_long_block(&e, &loop->entry);
     Label empty = new_label(b, "empty"), preamble = new_label(b, "preamble");
     branch_seldom(b, BUILD(b, ICmp, LLVMIntSLE, n, i64(b, 0)), empty, preamble);
     move_to(b, empty);
@@ -178,10 +178,13 @@ Value emit_loop(Backend *b, const char *name, const Loop *loop, const Target *ta
 
     move_to(b, preamble);
     e.failing_index = i64(b, 0);
-    emit_block(&e, &loop->preamble);
+    emit_long_block(&e, &loop->preamble);
     if (loop->has_repeats)
         follow_repeats(&e.memory, LLVMGetParam(function, 2));
-    emit_turns(&e, n, BUILD(b, IsNotNull, LLVMGetParam(function, 3)));
+    if (!loop->main.count)
+        emit_edge_loop(&e, i64(b, 0), n);
+    else
+        emit_turns(&e, n, BUILD(b, IsNotNull, LLVMGetParam(function, 3)));
     LLVMBuildRet(b->builder, i32(b, EW_OK));
     return function;
 }

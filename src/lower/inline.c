@@ -42,8 +42,14 @@ static void fail_where(Inliner *in, Node *happens, Node *may_happen, ew_status s
     Location at = locate(g->context, in->call ? *in->call : span);
     ew_check check = {at.place, copy_text(g->context, text, strlen(text)), at.excerpt, at.line,
                       at.column};
-    PUSH(g->context, in->program.failures, in->program.failure_count,
-         {happens, may_happen, in->checks->count, status});
+    int fault = in->checks->count << FAULT_STATUS_BITS | (int)status;
+    Timing timing = happens->varies              ? PER_ELEMENT
+                    : status == EW_ERROR_REQUIRE ? AT_ENTRY
+                                                 : IN_PREAMBLE;
+    Verdict *verdict = &in->program.verdicts[timing];
+    verdict->fault = choose(g, verdict->failed, verdict->fault, integer(g, EW_U32, fault));
+    verdict->failed = op2(g, N_OR, verdict->failed, happens);
+    PUSH(g->context, in->program.failures, in->program.failure_count, {happens, may_happen, fault});
     PUSH(g->context, in->checks->items, in->checks->count, check);
 }
 
@@ -256,6 +262,8 @@ Program inline_entry(Context *context, const Entry *entry, Checks *checks) {
             arguments[i] = choose(g, op2(g, N_EQ, node, node), node, real(g, EW_F32, NAN));
     }
     Inliner in = {g, {g, operands, .operand_count = count}, checks, .chosen = truth(g, true)};
+    for (int i = 0; i < TIMING_COUNT; i++)
+        in.program.verdicts[i] = (Verdict){truth(g, false), integer(g, EW_U32, 0)};
     Node **results = inline_function(&in, entry->function, arguments);
     for (int i = first_output; i < count; i++) {
         const ew_argument *a = &signature->arguments[i];

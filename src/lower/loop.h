@@ -25,9 +25,6 @@ typedef enum {
     DO_STORE,         // `node` to `operand`
 } Action;
 
-// A fault is a u32: the check's number, and the status below it.
-enum { FAULT_STATUS_BITS = 4 };
-
 enum { MOST_PARTS = 8, MOST_PHASES = 8 };
 
 typedef struct {
@@ -61,9 +58,9 @@ typedef struct {
 
 typedef struct {
     Program program;
-    Block entry;    // runs even for no elements
-    Block preamble; // all that is the same for every element
-    Block main, edge;
+    Block entry;      // runs even for no elements
+    Block preamble;   // all that is the same for every element
+    Block main, edge; // a very long body has no main loop
     int lanes, parts, phases;
     int cost;         // as in ew_kernel
     bool dealt;       // each pair of parts holds the even and the odd elements of its span

@@ -138,9 +138,8 @@ void print_loop(FILE *out, const Loop *loop, const Checks *checks) {
     }
     for (int i = 0; i < loop->program.failure_count; i++) {
         const Failure *failure = &loop->program.failures[i];
-        const ew_check *check = &checks->items[failure->check];
-        fprintf(out, "fault %d: %s: %s\n", failure->check << FAULT_STATUS_BITS | failure->status,
-                check->place, check->text);
+        const ew_check *check = &checks->items[failure->fault >> FAULT_STATUS_BITS];
+        fprintf(out, "fault %d: %s: %s\n", failure->fault, check->place, check->text);
     }
     bool *shown = NEW(g->context, bool, g->tables ? g->tables->number + 1 : 1);
     for (int i = 0; i < 4; i++)

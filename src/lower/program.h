@@ -15,15 +15,25 @@ typedef struct {
 typedef struct {
     Node *happens;
     Node *may_happen; // cheaper, and true at least where `happens` is
-    int check;
-    ew_status status;
+    int fault;
 } Failure;
+
+typedef enum { AT_ENTRY, IN_PREAMBLE, PER_ELEMENT, TIMING_COUNT } Timing;
+
+// A fault is a u32: the check's number, and the status below it.
+enum { FAULT_STATUS_BITS = 4 };
+
+// All failures of one timing, so that the first element to fail is the one reported.
+typedef struct {
+    Node *failed, *fault;
+} Verdict;
 
 typedef struct {
     Graph *graph;
     Operand *operands; // outputs come last
     Failure *failures; // in the order of evaluation
     int operand_count, failure_count;
+    Verdict verdicts[TIMING_COUNT];
 } Program;
 
 // A kernel's lowerings for several targets share one list, since they share one descriptor.

@@ -175,34 +175,16 @@ static void find_leaves(Scheduler *s, Nodes *invariants, Nodes *inputs, Node *no
             find_leaves(s, invariants, inputs, node->in[i]);
 }
 
-typedef enum { AT_ENTRY, IN_PREAMBLE, PER_ELEMENT } Timing;
-
-static Timing timing_of(const Failure *failure) {
-    return failure->happens->varies              ? PER_ELEMENT
-           : failure->status == EW_ERROR_REQUIRE ? AT_ENTRY
-                                                 : IN_PREAMBLE;
-}
-
-// One check for all failures of a timing, so that the first element to fail is the one reported.
-static Instruction combined_check(const Program *program, Timing timing) {
-    Graph *g = program->graph;
-    Node *failed = truth(g, false), *fault = integer(g, EW_U32, 0);
-    for (int i = 0; i < program->failure_count; i++) {
-        const Failure *f = &program->failures[i];
-        if (timing_of(f) != timing)
-            continue;
-        fault =
-            choose(g, failed, fault, number(g, fault, f->check << FAULT_STATUS_BITS | f->status));
-        failed = op2(g, N_OR, failed, f->happens);
-    }
-    return (Instruction){DO_CHECK, failed, .fault = fault};
-}
-
-static void place_check(Scheduler *s, Block *block, Instruction check) {
-    if (is_exactly(check.node, 0))
-        return;
-    place(s, block, (Nodes){(Node *[]){check.node, check.fault}, 2}, (Nodes){0});
-    add_with_loads(s, block, check);
+// Computes `others` along with the check, so that values need not outlive it.
+static void place_check(Scheduler *s, Block *block, Verdict verdict, Nodes others) {
+    Nodes roots = {0};
+    for (int i = 0; i < others.count; i++)
+        PUSH(s->context, roots.items, roots.count, others.items[i]);
+    PUSH(s->context, roots.items, roots.count, verdict.failed);
+    PUSH(s->context, roots.items, roots.count, verdict.fault);
+    place(s, block, roots, (Nodes){0});
+    if (!is_exactly(verdict.failed, 0))
+        add_with_loads(s, block, (Instruction){DO_CHECK, verdict.failed, .fault = verdict.fault});
 }
 
 // Every load comes before any store, since an output may be an input.
@@ -227,10 +209,9 @@ static void place_main(Scheduler *s, Nodes outputs, Nodes watches) {
 
 Loop schedule(const Program *program, const Machine *machine) {
     Context *context = program->graph->context;
-    Instruction checks[] = {combined_check(program, AT_ENTRY), combined_check(program, IN_PREAMBLE),
-                            combined_check(program, PER_ELEMENT)};
+    const Verdict *verdicts = program->verdicts;
     int count = program->graph->count;
-    Loop loop = {*program, .fails_per_element = !is_exactly(checks[PER_ELEMENT].node, 0)};
+    Loop loop = {*program, .fails_per_element = !is_exactly(verdicts[PER_ELEMENT].failed, 0)};
     Scheduler s = {context,
                    machine,
                    &loop,
@@ -252,18 +233,17 @@ Loop schedule(const Program *program, const Machine *machine) {
     }
     loop.has_repeats = input_count > 1;
     for (int i = 0; i < program->failure_count; i++)
-        if (timing_of(&program->failures[i]) == PER_ELEMENT)
+        if (program->failures[i].happens->varies)
             PUSH(context, watches.items, watches.count, program->failures[i].may_happen);
     for (int i = 0; i < outputs.count; i++)
         find_leaves(&s, &invariants, &inputs, outputs.items[i]);
     for (int i = 0; i < watches.count; i++)
         find_leaves(&s, &invariants, &inputs, watches.items[i]);
-    find_leaves(&s, &invariants, &inputs, checks[PER_ELEMENT].node);
-    find_leaves(&s, &invariants, &inputs, checks[PER_ELEMENT].fault);
+    find_leaves(&s, &invariants, &inputs, verdicts[PER_ELEMENT].failed);
+    find_leaves(&s, &invariants, &inputs, verdicts[PER_ELEMENT].fault);
 
-    place_check(&s, &loop.entry, checks[AT_ENTRY]);
-    place_check(&s, &loop.preamble, checks[IN_PREAMBLE]);
-    place(&s, &loop.preamble, invariants, (Nodes){0});
+    place_check(&s, &loop.entry, verdicts[AT_ENTRY], (Nodes){0});
+    place_check(&s, &loop.preamble, verdicts[IN_PREAMBLE], invariants);
     for (int i = 0; i < invariants.count; i++)
         load(&s, &loop.preamble, invariants.items[i]);
 
@@ -271,8 +251,7 @@ Loop schedule(const Program *program, const Machine *machine) {
 
     for (int i = 0; i < inputs.count; i++)
         load(&s, &loop.edge, inputs.items[i]);
-    place_check(&s, &loop.edge, checks[PER_ELEMENT]);
-    place(&s, &loop.edge, outputs, (Nodes){0});
+    place_check(&s, &loop.edge, verdicts[PER_ELEMENT], outputs);
     place_stores(&s, &loop.edge, outputs);
 
     choose_tile(&loop, machine);

@@ -20,6 +20,7 @@ typedef struct {
     const Program *program;
     Group groups[MOST_GROUPS];
     int group_count;
+    Node *never;
     bool *visited, *leaves_group;
     int *number_of; // one more than the node's number as a stage's operand, or 0
 } Cutter;
@@ -78,6 +79,8 @@ static void add_reads(Cutter *c, Stage *stage, bool *met, Node *node) {
 
 static Stage early_stage(Cutter *c, const Group *group, Staging *staging) {
     Stage stage = {.program.graph = c->program->graph};
+    for (int i = 0; i < TIMING_COUNT; i++)
+        stage.program.verdicts[i] = (Verdict){c->never, c->never};
     bool *met = NEW(c->context, bool, c->program->graph->count);
     for (int i = 0; i < group->exit_count; i++)
         add_reads(c, &stage, met, group->exits[i]);
@@ -93,7 +96,9 @@ static Stage early_stage(Cutter *c, const Group *group, Staging *staging) {
 
 static Stage last_stage(Cutter *c) {
     const Program *p = c->program;
-    Stage stage = {.program = {p->graph, NULL, p->failures, 0, p->failure_count}};
+    Stage stage = {.program = *p};
+    stage.program.operands = NULL;
+    stage.program.operand_count = 0;
     bool *met = NEW(c->context, bool, p->graph->count);
     for (int i = 0; i < p->failure_count; i++) {
         add_reads(c, &stage, met, p->failures[i].happens);
@@ -111,8 +116,12 @@ static Stage last_stage(Cutter *c) {
 Staging cut_into_stages(const Program *program) {
     Context *context = program->graph->context;
     int count = program->graph->count;
-    Cutter c = {context, program, .visited = NEW(context, bool, count),
-                .leaves_group = NEW(context, bool, count), .number_of = NEW(context, int, count)};
+    Cutter c = {context,
+                program,
+                .never = truth(program->graph, false),
+                .visited = NEW(context, bool, count),
+                .leaves_group = NEW(context, bool, count),
+                .number_of = NEW(context, int, count)};
     uint64_t all = 0;
     for (int i = 0; i < program->operand_count; i++) {
         const Operand *operand = &program->operands[i];

@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+// Past this the edge loop is about as fast, so it does everything.
+enum { LONGEST_MAIN = 1200 };
+
 static int widest_size(Node *node) {
     int size = DTYPES[node->type].size;
     if (arity(node) && DTYPES[node->in[0]->type].size > size)
@@ -101,6 +104,11 @@ void choose_tile(Loop *loop, const Machine *machine) {
     loop->cost = (quarters + 3) / 4;
     loop->lanes = machine->vector_bytes / size;
 
+    if (work_in(&loop->main) > LONGEST_MAIN) {
+        loop->main = (Block){0};
+        loop->parts = 1;
+        return;
+    }
     delay_until_needed(loop);
     Shape shape = best_shape(loop, machine, pairs);
     if (getenv("EW_PARTS")) // TUNING

@@ -95,11 +95,52 @@ static void a_require_on_params_is_tested_for_no_elements(void **state) {
     ew_kernel_free(kernel);
 }
 
+// Long enough to be split among functions, with values that cross them, checks and rare paths.
+static void a_very_long_body_gives_its_sum_and_its_first_failure(void **state) {
+    (void)state;
+    enum { TERMS = 300, LENGTH = 37 };
+    static char source[100 * TERMS];
+    char *end = source + sprintf(source, "kernel k(x: i64, param p: i64) -> i64 {\n");
+    for (int i = 0; i < TERMS; i++)
+        end += sprintf(end, "let v%d = (x + p * %d) // (x %% 5 + %d)\n", i, i, i + 1);
+    end += sprintf(end, "return checked(x");
+    for (int i = 0; i < TERMS; i++)
+        end += sprintf(end, " + v%d", i);
+    end += sprintf(end, ") }");
+    ew_module *module = NULL;
+    assert_int_equal(ew_parse("long.ew", source, end - source, &module, NULL), EW_OK);
+    for (int t = 0; t < 3; t++) {
+        ew_kernel *kernel = NULL;
+        ew_compile_options options = {.target = TARGETS[t]};
+        if (ew_compile(module, NULL, &options, &kernel, NULL) == EW_ERROR_CPU)
+            continue;
+        int64_t x[LENGTH], out[LENGTH], p = 12345, n = LENGTH;
+        for (int k = 0; k < LENGTH; k++)
+            x[k] = (3LL << (k + 18)) + k;
+        ew_view views[] = {
+            {x, EW_I64, 1, &n, NULL}, {&p, EW_I64, 0, NULL, NULL}, {out, EW_I64, 1, &n, NULL}};
+        assert_int_equal(ew_call(kernel, views, 3, NULL, NULL), EW_OK);
+        for (int k = 0; k < LENGTH; k++) {
+            int64_t sum = x[k];
+            for (int i = 0; i < TERMS; i++)
+                sum += (x[k] + p * i) / (x[k] % 5 + i + 1);
+            assert_int_equal(out[k], sum);
+        }
+        x[21] = x[30] = INT64_MAX / 2;
+        ew_error error;
+        assert_int_equal(ew_call(kernel, views, 3, NULL, &error), EW_ERROR_OVERFLOW);
+        assert_int_equal(error.index, 21);
+        ew_kernel_free(kernel);
+    }
+    ew_module_free(module);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_length_stays_within_its_arrays),
         cmocka_unit_test(the_callers_rounding_mode_is_ignored_and_kept),
         cmocka_unit_test(a_require_on_params_is_tested_for_no_elements),
+        cmocka_unit_test(a_very_long_body_gives_its_sum_and_its_first_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
