@@ -22,15 +22,16 @@ class Layout:
     size: int
     offset: float
     limit: float
-    terms: int
+    p_terms: int
+    q_degree: int = 0
     has_slopes: bool = False  # A table stands for 1 - t^2, and takes up part of the error.
 
 
 LAYOUTS = [
     Layout("WIDE_F32", np.float32, 32, 0.640625, 9.125, 1, has_slopes=True),
-    Layout("WIDE_F64", np.float64, 16, 1.5, 19.125, 8, has_slopes=True),
+    Layout("WIDE_F64", np.float64, 16, 1.5, 19.125, 3, 2),
     Layout("NARROW_F32", np.float32, 8, 0.75, 9.125, 3),
-    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 12),
+    Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 4, 3),
 ]
 
 
@@ -70,7 +71,8 @@ def centre(layout: Layout, low: float, high: float) -> tuple[float, float]:
     if low == 0:
         return 0, 0
     # An error on the left of the centre weighs more, and the more so in a wide interval.
-    value = layout.format(mp.tanh((low + high) / 2 - (high - low) ** 2 / layout.terms / 8))
+    order = 2 * (layout.p_terms + layout.q_degree) + 3
+    value = layout.format(mp.tanh((low + high) / 2 - (high - low) ** 2 / order / 4))
     for _ in range(100_000):
         point = layout.format(mp.atanh(float(value)))
         if abs(mp.tanh(float(point)) - float(value)) < float(np.spacing(value)) / 200:
@@ -80,7 +82,7 @@ def centre(layout: Layout, low: float, high: float) -> tuple[float, float]:
 
 
 def print_layout(layout: Layout) -> None:
-    """Fits Q in r coth r = 1 + r^2 Q(r^2), and any slopes, to the result's error in ULP."""
+    """Fits r coth r = 1 + r^2 P(r^2) / Q(r^2), and any slopes, to the result's error in ULP."""
     centres, values = np.zeros(layout.size), np.zeros(layout.size)
     points = []
     for index, (low, high) in intervals(layout).items():
@@ -88,36 +90,35 @@ def print_layout(layout: Layout) -> None:
         points += [(index, low + (high - low) * share) for share in SHARES]
     slopes = np.array([float(1 - mp.mpf(value) ** 2) for value in values])
     tuned = sorted({i for i, _ in points if values[i] > 0}) if layout.has_slopes else []
-    unknowns = np.array([0.0] * layout.terms + [slopes[i] for i in tuned])
+    terms = layout.p_terms + layout.q_degree
 
-    def error(index: int, x: float) -> float:
+    def equation(index: int, x: float) -> list[Any]:
+        """The error in ULP at x, as a constant and a factor for each unknown."""
         r, t = mp.mpf(x) - centres[index], mp.mpf(values[index])
-        rest = mp.polyval(list(unknowns[layout.terms - 1 :: -1]), r * r)
-        slope = unknowns[layout.terms + tuned.index(index)] if index in tuned else 1 - t * t
-        denominator = 1 + r * (t + r * rest)
-        exact = r * (mp.coth(r) + t)
-        return float(((mp.tanh(x) - t) * denominator - slope * r) / exact)
+        rise = mp.tanh(x) - t
+        by_q = rise * (1 + t * r) - (0 if index in tuned else (1 - t * t) * r)
+        row = [by_q, *(rise * r ** (2 * n + 2) for n in range(layout.p_terms))]
+        row += [by_q * r ** (2 * n + 2) for n in range(layout.q_degree)]
+        row += [-r * (i == index) for i in tuned]
+        # In the first interval the rounding of the quotient leaves only a third as much to spend.
+        unit = float(np.spacing(layout.format(np.tanh(x)))) / (1 if t else 3)
+        return [entry / (unit * r * (mp.coth(r) + t)) for entry in row]
 
-    def gradient(index: int, x: float) -> list[float]:
-        r = x - centres[index]
-        ratio = 1 / (1 / np.tanh(r) + values[index])
-        by_term = [-slopes[index] * ratio**2 * r ** (2 * n + 1) for n in range(layout.terms)]
-        return by_term + [ratio * (i == index) for i in tuned]
-
-    # In the first interval the rounding of the quotient leaves only a third as much to spend.
-    units = np.array([np.spacing(layout.format(np.tanh(x))) for _, x in points], float)
-    units /= [1 if values[index] else 3 for index, _ in points]
-    basis = np.array([gradient(*point) for point in points]) / units[:, None]
-    for first in [0, 0, *range(layout.terms + bool(tuned))]:  # Later ones absorb each rounding.
-        errors = np.array([error(*point) for point in points]) / units
-        unknowns[first:] = layout.format(unknowns[first:] + minimax(basis[:, first:], errors))
+    equations = np.array([equation(*point) for point in points])
+    basis = equations[:, 1:].astype(float)
+    unknowns = np.array([0.0] * terms + [slopes[i] for i in tuned])
+    for first in [0, 0, *range(terms + bool(tuned))]:  # Later ones absorb each one's rounding.
+        errors = (equations @ [1, *unknowns]).astype(float)
+        unknowns[first:] = layout.format(unknowns[first:] - minimax(basis[:, first:], errors))
     print(f"{layout.name}: fitted within {np.abs(errors).max():.2f} ULP", file=sys.stderr)
     print(f"const TANH_OFFSET_{layout.name} = {layout.offset}")
     print_table(f"TANH_CENTRES_{layout.name}", centres)
     print_table(f"TANH_VALUES_{layout.name}", values)
-    print_table(f"TANH_COTH_{layout.name}", unknowns[: layout.terms])
+    print_table(f"TANH_P_{layout.name}", unknowns[: layout.p_terms])
+    if layout.q_degree:
+        print_table(f"TANH_Q_{layout.name}", [1, *unknowns[layout.p_terms : terms]])
     if tuned:
-        slopes[tuned] = unknowns[layout.terms :]
+        slopes[tuned] = unknowns[terms:]
         print_table(f"TANH_SLOPES_{layout.name}", slopes)
 
 
