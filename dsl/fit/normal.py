@@ -1,11 +1,14 @@
-"""Fits the rational functions of normal.ew."""
+"""Fits the rational functions and tables of normal.ew."""
 
 import sys
 from collections.abc import Callable
 from itertools import accumulate, pairwise
+from math import factorial
 from typing import Any
 
 import mpmath as mp
+import numpy as np
+from numpy.polynomial import Polynomial
 from tables import print_table
 
 Function = Callable[[Any], Any]
@@ -71,17 +74,55 @@ def print_divisor(name: str, rate: float, reach: float, bits: int, order: int) -
     print_ratio(name, top, bottom, bits, error)
 
 
-def print_half(name: str, rate: float, reach: float, terms: int) -> None:
-    """1 / divisor(a) = P(a) / Q(a), which is exactly 1 at 0."""
+def print_half(name: str, rate: float, share: float, reach: float, terms: int) -> None:
+    """share / divisor(a) = P(a) / Q(a), which is exact at 0."""
     top, bottom, error = fit(
         lambda a: 1 / divisor(a, rate), lambda a: divisor(a, rate), reach, terms, terms, True
     )
-    print_ratio(name, top, bottom, 24, error)
+    print_ratio(name, [share * c for c in top], bottom, 24, error)
 
 
-for prefix, gaussian_rate in ("ERFC", 1.0), ("NORMAL", 0.5):
+def tuned_piece(g: Function, low: float, high: float) -> list[float]:
+    """A centre, and a quartic about it whose first two coefficients lose nothing as f32."""
+    shares = (1 - np.cos(np.pi * (np.arange(5) + 0.5) / 5)) / 2
+    nodes = low + (high - low) * shares
+    values = np.array([float(g(mp.mpf(a))) for a in nodes])
+    if low == 0:
+        rest = Polynomial.fit(nodes[1:], (values[1:] - float(g(0))) / nodes[1:], 3).convert()
+        return [0, float(g(0)), *rest.coef]
+    quartic = Polynomial.fit(nodes, values, 4)
+    centres = np.float32((low + high) / 2 + (high - low) * np.linspace(-0.05, 0.05, 100_001))
+    rows = [quartic.deriv(n)(np.float64(centres)) / factorial(n) for n in range(5)]
+    lost = abs(rows[0] - np.float32(rows[0])) + abs(rows[1] - np.float32(rows[1])) * (high - low) / 2
+    best = np.argmin(lost)
+    return [centres[best], *(row[best] for row in rows)]
+
+
+def print_pieces(name: str, rate: float, share: float, density: float) -> None:
+    """log2(share erfc(a sqrt(rate))), in 32 pieces about the multiples of 1 / density."""
+
+    def g(a: Any) -> Any:
+        return mp.log(share * mp.erfc(a * mp.sqrt(rate)), 2)
+
+    rows = [tuned_piece(g, max(i - 0.5, 0) / density, (i + 0.5) / density) for i in range(32)]
+    print(f"const {name}_DENSITY = {density}")
+    for suffix, column in zip(["CENTRES", *"01234"], np.float32(rows).T, strict=True):
+        print_table(f"{name}_{suffix}", column)
+
+
+def print_octave() -> None:
+    """2^f = 1 + f P(f). The quartics' curvature takes f a little below -1/2."""
+    f = np.linspace(-0.555, 0.501, 500)
+    powers = np.vander(f, 6, increasing=True)[:, 1:]
+    print_table("NORMAL_OCTAVE", np.float32(minimax(powers / 2 ** f[:, None], 1 - 2**-f)))
+
+
+for prefix, gaussian_rate, at_zero in ("ERFC", 1.0, 1.0), ("NORMAL", 0.5, 0.5):
     narrow, wide = (deviations / (2 * gaussian_rate) ** 0.5 for deviations in (14.5, 39))
-    print_half(f"{prefix}_BF16", gaussian_rate, narrow, 2)
-    print_half(f"{prefix}_F16", gaussian_rate, narrow, 3)
+    print_half(f"{prefix}_BF16", gaussian_rate, at_zero, narrow, 2)
+    print_half(f"{prefix}_F16", gaussian_rate, at_zero, narrow, 3)
     print_divisor(f"{prefix}_F32", gaussian_rate, narrow, 24, 4)
     print_divisor(f"{prefix}_F64", gaussian_rate, wide, 53, 9)
+print_pieces("ERFC_LOG", 1, 1, 3.0625)
+print_pieces("NORMAL_LOG", 0.5, 0.5, 2.15625)
+print_octave()
