@@ -91,10 +91,11 @@ def tuned_piece(g: Function, low: float, high: float) -> list[float]:
         rest = Polynomial.fit(nodes[1:], (values[1:] - float(g(0))) / nodes[1:], 3).convert()
         return [0, float(g(0)), *rest.coef]
     quartic = Polynomial.fit(nodes, values, 4)
-    centres = np.float32((low + high) / 2 + (high - low) * np.linspace(-0.05, 0.05, 100_001))
-    rows = [quartic.deriv(n)(np.float64(centres)) / factorial(n) for n in range(5)]
-    lost = abs(rows[0] - np.float32(rows[0])) + abs(rows[1] - np.float32(rows[1])) * (high - low) / 2
-    best = np.argmin(lost)
+    tried = (low + high) / 2 + (high - low) * np.linspace(-0.05, 0.05, 100_001)
+    centres = tried.astype(np.float32).astype(np.float64)
+    rows = [quartic.deriv(n)(centres) / factorial(n) for n in range(5)]
+    lost = [abs(row - row.astype(np.float32)) for row in rows]
+    best = np.argmin(lost[0] + lost[1] * (high - low) / 2)
     return [centres[best], *(row[best] for row in rows)]
 
 
@@ -106,15 +107,22 @@ def print_pieces(name: str, rate: float, share: float, density: float) -> None:
 
     rows = [tuned_piece(g, max(i - 0.5, 0) / density, (i + 0.5) / density) for i in range(32)]
     print(f"const {name}_DENSITY = {density}")
-    for suffix, column in zip(["CENTRES", *"01234"], np.float32(rows).T, strict=True):
+    for suffix, column in zip(["CENTRES", *"01234"], np.array(rows, np.float32).T, strict=True):
         print_table(f"{name}_{suffix}", column)
 
 
 def print_octave() -> None:
     """2^f = 1 + f P(f). The quartics' curvature takes f a little below -1/2."""
-    f = np.linspace(-0.555, 0.501, 500)
-    powers = np.vander(f, 6, increasing=True)[:, 1:]
-    print_table("NORMAL_OCTAVE", np.float32(minimax(powers / 2 ** f[:, None], 1 - 2**-f)))
+    low = -0.555
+    top, _, _ = fit(
+        lambda a: mp.powm1(2, a + low) / (a + low),
+        lambda a: max(abs(a + low), 0.1) / 2 ** (a + low),
+        0.501 - low,
+        5,
+        0,
+    )
+    shifted = Polynomial([float(c) for c in top])(Polynomial([-low, 1]))
+    print_table("NORMAL_OCTAVE", shifted.coef.astype(np.float32))
 
 
 for prefix, gaussian_rate, at_zero in ("ERFC", 1.0, 1.0), ("NORMAL", 0.5, 0.5):
