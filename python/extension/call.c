@@ -32,6 +32,8 @@ static bool is_given(PyObject *option) {
 }
 
 PyObject **option_named(Request *request, PyObject *name) {
+    if (PyUnicode_GET_LENGTH(name) < 3)
+        return NULL;
     return PyUnicode_CompareWithASCIIString(name, "out") == 0     ? &request->out
            : PyUnicode_CompareWithASCIIString(name, "dtype") == 0 ? &request->dtype
            : PyUnicode_CompareWithASCIIString(name, "shape") == 0 ? &request->shape
@@ -131,7 +133,7 @@ static bool read_operands(Call *call) {
     if (is_tuple && outs == 0)
         return PyErr_Format(PyExc_ValueError, "out is empty; give it an entry for each result");
     for (int i = 0; i < request->count; i++)
-        if (!read_argument(call, request->values[i], PyTuple_GET_ITEM(request->names, i)))
+        if (!read_argument(call, request->values[i], request->names[i]))
             return false;
     for (int k = 0; k < outs; k++) {
         PyObject *out = is_tuple ? PyTuple_GET_ITEM(request->out, k) : request->out;
@@ -142,33 +144,58 @@ static bool read_operands(Call *call) {
     return !call->huge_name || check_huge_integer(call);
 }
 
+static bool is_recent(const Request *request, const uint8_t *codes, int count) {
+    const Recent *recent = request->recent;
+    if (!recent->capsule || recent->count != count || recent->expression != request->expression ||
+        PyTuple_GET_SIZE(recent->names) != request->count || is_given(request->dtype))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (codes[i] != recent->codes[i] ||
+            (i < request->count && request->names[i] != PyTuple_GET_ITEM(recent->names, i)))
+            return false;
+    return true;
+}
+
+void forget(Recent *recent) {
+    Py_XDECREF(recent->capsule);
+    Py_XDECREF(recent->expression);
+    Py_XDECREF(recent->names);
+}
+
+static void ask_cache(Call *call, const uint8_t *codes) {
+    const Request *request = call->request;
+    PyObject *names = PyTuple_New(request->count);
+    if (!names)
+        return;
+    for (int i = 0; i < request->count; i++)
+        PyTuple_SET_ITEM(names, i, Py_NewRef(request->names[i]));
+    call->capsule = PyObject_CallFunction(
+        hooks.specialise, "OOy#O", request->kernel ? request->kernel : request->expression, names,
+        codes, (Py_ssize_t)call->count, request->dtype ? request->dtype : Py_None);
+    call->kernel = call->capsule ? PyCapsule_GetPointer(call->capsule, CODE_CAPSULE) : NULL;
+    if (call->kernel && !is_given(request->dtype)) {
+        Recent old = *request->recent;
+        *request->recent = (Recent){Py_NewRef(call->capsule), Py_XNewRef(request->expression),
+                                    Py_NewRef(names), call->kernel, .count = call->count};
+        memcpy(request->recent->codes, codes, call->count);
+        forget(&old);
+    }
+    Py_DECREF(names);
+}
+
 static bool find_code(Call *call) {
     const Request *request = call->request;
     uint8_t codes[MAX_OPERANDS];
-    Recent *recent = is_given(request->dtype) ? NULL : request->recent;
-    bool is_recent = recent && recent->capsule && recent->count == call->count;
     for (int i = 0; i < call->count; i++) {
         bool is_untyped = i < request->count && request->is_untyped && request->is_untyped[i];
         codes[i] = is_untyped ? WEAK | EW_F64 : call->codes[i];
-        is_recent = is_recent && codes[i] == recent->codes[i];
     }
-    if (is_recent) {
-        call->capsule = Py_NewRef(recent->capsule);
-        call->kernel = recent->kernel;
-        return true;
-    }
-    PyObject *key = PyBytes_FromStringAndSize((const char *)codes, call->count);
-    if (key)
-        call->capsule =
-            PyObject_CallFunctionObjArgs(hooks.specialise, request->target, request->names, key,
-                                         request->dtype ? request->dtype : Py_None, NULL);
-    Py_XDECREF(key);
-    call->kernel = call->capsule ? PyCapsule_GetPointer(call->capsule, CODE_CAPSULE) : NULL;
-    if (call->kernel && recent) {
-        memcpy(recent->codes, codes, call->count);
-        recent->count = call->count;
-        recent->kernel = call->kernel;
-        Py_XSETREF(recent->capsule, Py_NewRef(call->capsule));
+    call->kernel = NULL;
+    if (is_recent(request, codes, call->count)) {
+        call->capsule = Py_NewRef(request->recent->capsule);
+        call->kernel = request->recent->kernel;
+    } else {
+        ask_cache(call, codes);
     }
     return call->kernel;
 }

@@ -55,9 +55,9 @@ PyObject *from_dlpack(PyObject *self, PyObject *arguments);
 
 // call.c
 
-// The code that a kernel ran last, and the operands' codes that it is for.
+// The code that ran last, and what it is for. This spares most calls the cache.
 typedef struct {
-    PyObject *capsule;
+    PyObject *capsule, *expression, *names; // owned
     const ew_kernel *kernel;
     uint8_t codes[MAX_OPERANDS];
     int count;
@@ -65,17 +65,18 @@ typedef struct {
 
 // A call as the user wrote it. All references are borrowed.
 typedef struct {
-    PyObject *target;        // a Kernel or an expression
-    PyObject *names;         // a tuple with the name of each argument
-    PyObject *const *values; // of each argument; NULL for a param's default
-    const bool *is_untyped;  // for each argument, whether its dtype cannot matter; may be NULL
-    int count;               // of arguments
+    PyObject *kernel, *expression; // one is NULL
+    PyObject *const *names;        // of each argument
+    PyObject *const *values;       // of each argument; NULL for a param's default
+    const bool *is_untyped; // for each argument, whether its dtype cannot matter; may be NULL
+    int count;              // of arguments
     PyObject *out, *dtype, *shape; // NULL or None where not given
-    Recent *recent;                // may be NULL
+    Recent *recent;
 } Request;
 
 // The place for a keyword that every call takes, or NULL.
 PyObject **option_named(Request *request, PyObject *name);
+void forget(Recent *recent);
 PyObject *run_request(const Request *request);
 
 // kernel.c

@@ -24,11 +24,11 @@ static PyObject *call_kernel(PyObject *self, PyObject *const *given, size_t flag
                              PyObject *keywords) {
     Kernel *kernel = (Kernel *)self;
     PyObject *values[MAX_OPERANDS];
-    Request request = {self,
-                       kernel->names,
-                       values,
-                       kernel->is_untyped,
-                       (int)PyTuple_GET_SIZE(kernel->names),
+    Request request = {.kernel = self,
+                       .names = PySequence_Fast_ITEMS(kernel->names),
+                       .values = values,
+                       .is_untyped = kernel->is_untyped,
+                       .count = (int)PyTuple_GET_SIZE(kernel->names),
                        .recent = &kernel->recent};
     Py_ssize_t positional = PyVectorcall_NARGS(flags);
     if (positional > request.count)
@@ -61,7 +61,10 @@ PyObject *evaluate(PyObject *Py_UNUSED(self), PyObject *const *given, Py_ssize_t
         return PyErr_Format(PyExc_TypeError, "evaluate() takes a str and then keywords, as in "
                                              "evaluate('a + b', a=x, b=y)");
     PyObject *names[MAX_OPERANDS], *values[MAX_OPERANDS];
-    Request request = {given[0], .values = values};
+    static Recent recents[16];
+    size_t slot = (size_t)PyUnicode_Type.tp_hash(given[0]) % Py_ARRAY_LENGTH(recents);
+    Request request = {
+        .expression = given[0], .names = names, .values = values, .recent = &recents[slot]};
     Py_ssize_t count = keywords ? PyTuple_GET_SIZE(keywords) : 0;
     for (Py_ssize_t k = 0; k < count; k++) {
         PyObject *name = PyTuple_GET_ITEM(keywords, k), **place = option_named(&request, name);
@@ -73,13 +76,7 @@ PyObject *evaluate(PyObject *Py_UNUSED(self), PyObject *const *given, Py_ssize_t
         }
         *place = given[1 + k];
     }
-    if (!(request.names = PyTuple_New(request.count)))
-        return NULL;
-    for (int i = 0; i < request.count; i++)
-        PyTuple_SET_ITEM(request.names, i, Py_NewRef(names[i]));
-    PyObject *result = run_request(&request);
-    Py_DECREF(request.names);
-    return result;
+    return run_request(&request);
 }
 
 static PyObject *new_kernel(PyTypeObject *type, PyObject *arguments,
@@ -119,7 +116,7 @@ static void free_kernel(PyObject *self) {
     Py_XDECREF(kernel->dict);
     Py_XDECREF(kernel->name);
     Py_XDECREF(kernel->names);
-    Py_XDECREF(kernel->recent.capsule);
+    forget(&kernel->recent);
     Py_TYPE(self)->tp_free(self);
 }
 
