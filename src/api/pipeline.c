@@ -11,6 +11,7 @@ const Entry *check_choice(Context *context, const Choice *choice, const Target *
 
 static Variant lower(Context *context, const Entry *entry, const Target *target, Checks *checks) {
     Program program = inline_entry(context, entry, checks);
+    keep_halves_narrow(&program);
     Variant variant = {target, schedule(&program, &target->machine), cut_into_stages(&program),
                        NULL};
     variant.stage_loops = NEW(context, Loop, variant.staging.stage_count);

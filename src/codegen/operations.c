@@ -98,8 +98,18 @@ static Value emit_conversion(Backend *b, Type from, Type to, Value x) {
         return BUILD(b, FPCast, x, type);
     if (is_float(from))
         return is_signed(to) ? BUILD(b, FPToSI, x, type) : BUILD(b, FPToUI, x, type);
+    LLVMOpcode to_float = is_signed(from) ? LLVMSIToFP : LLVMUIToFP;
+    if (to == EW_F32 && bits_of(from) == 64 && b->target->isa == NEON) {
+        Value result = LLVMGetPoison(type); // For a whole vector LLVM rounds twice, through f64.
+        for (int i = 0; i < lanes_of(x); i++) {
+            Value lane = BUILD(b, Cast, to_float, BUILD(b, ExtractElement, x, i32(b, i)),
+                               scalar_type(b, to));
+            result = BUILD(b, InsertElement, result, lane, i32(b, i));
+        }
+        return result;
+    }
     if (is_float(to))
-        return is_signed(from) ? BUILD(b, SIToFP, x, type) : BUILD(b, UIToFP, x, type);
+        return BUILD(b, Cast, to_float, x, type);
     return BUILD(b, IntCast2, x, type, is_signed(from));
 }
 

@@ -1,3 +1,3 @@
 ew_layer(lower
-    SOURCES casts.c graph.c inline.c integers.c nan.c phases.c print.c schedule.c simplify.c stages.c tile.c verify.c
+    SOURCES casts.c graph.c halves.c inline.c integers.c nan.c phases.c print.c schedule.c simplify.c stages.c tile.c verify.c
     USES ew_parser m)

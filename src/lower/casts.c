@@ -24,24 +24,18 @@ Outcome float_outcome(Graph *g, Type type, Node *value, Node *const *operands, i
     return (Outcome){value, overflows, huge};
 }
 
-// Rounds toward zero and sets the last bit if that lost anything. A later rounding to a half type
+// Clears the low bits, and sets the next one if that lost anything. A later rounding to fewer bits
 // then gives what one direct rounding would.
-static Node *f32_rounded_to_odd(Graph *g, Node *x) {
-    Node *near = convert(g, EW_F32, x), *back = convert(g, EW_F64, near);
-    Node *bits = bitcast(g, EW_U32, near), *one = number(g, bits, 1);
-    Node *went_up = op2(g, N_LT, op1(g, N_ABS, x), op1(g, N_ABS, back));
-    bits = choose(g, went_up, op2(g, N_SUB, bits, one), bits);
-    return bitcast(g, EW_F32, choose(g, op2(g, N_EQ, back, x), bits, op2(g, N_OR, bits, one)));
+static Node *rounded_to_odd(Graph *g, Node *x, int cleared) {
+    Node *low = number(g, x, (1LL << cleared) - 1);
+    Node *sticky = op2(g, N_ADD, op2(g, N_AND, x, low), low);
+    return op2(g, N_AND, op2(g, N_OR, x, sticky), op1(g, N_NOT, low));
 }
 
-// Likewise for an integer: past 2^53, its low 11 bits are folded into the next.
-static Node *f64_rounded_to_odd(Graph *g, Node *x) {
+static Node *integer_as_f64(Graph *g, Node *x) {
     if (bits_of(x->type) == 64) {
-        Node *low = number(g, x, 0x7ff);
-        Node *sticky = op2(g, N_ADD, op2(g, N_AND, x, low), low);
-        Node *odd = op2(g, N_AND, op2(g, N_OR, x, sticky), op1(g, N_NOT, low));
         Node *size = bitcast(g, EW_U64, op1(g, N_ABS, x));
-        x = choose(g, op2(g, N_LT, size, number(g, size, 1LL << 53)), x, odd);
+        x = choose(g, op2(g, N_LT, size, number(g, size, 1LL << 53)), x, rounded_to_odd(g, x, 11));
     }
     return convert(g, EW_F64, x);
 }
@@ -50,9 +44,10 @@ static Outcome to_float(Graph *g, Type to, Node *x) {
     Node *value = x;
     // Any integer that f32 cannot hold is far past the range of f16.
     if (to == EW_BF16 && is_integer(x->type) && bits_of(x->type) > 16)
-        value = f64_rounded_to_odd(g, value);
+        value = integer_as_f64(g, value);
+    // f32 holds the 13 bits that remain, down to where every half type rounds to zero.
     if (is_half(to) && value->type == EW_F64)
-        value = f32_rounded_to_odd(g, value);
+        value = bitcast(g, EW_F64, rounded_to_odd(g, bitcast(g, EW_U64, value), 40));
     value = convert(g, carrier(to), value);
     Outcome outcome = float_outcome(g, to, value, &x, 1);
     outcome.value = unpack(g, to, pack(g, to, value));

@@ -45,6 +45,8 @@ typedef struct {
 // The program keeps no pointer into the module but its operands' names.
 Program inline_entry(Context *context, const Entry *entry, Checks *checks);
 
+void keep_halves_narrow(Program *program);
+
 // A program's `operands` are numbered as ew_stage's are.
 typedef struct {
     Program program;

@@ -160,6 +160,9 @@ Node *simplify(Graph *g, Node *node) {
     case N_MIN:
     case N_MAX: return a == b ? a : NULL;
     case N_AND:
+        if (is_constant(b) && a->code == N_AND && a->in[1] == b)
+            return a;
+        return simplify_logic(g, node);
     case N_OR: return simplify_logic(g, node);
     case N_NOT: return simplify_not(g, a);
     case N_EQ: return exact && a == b ? truth(g, true) : NULL;

@@ -118,6 +118,25 @@ static void all_operations(Program *p, ew_dtype type, int form, bool failing) {
         output(p, add(p, (Expr){COMPARISONS[i], EW_BOOL, .in = {a, b ? b : literal(p, type)}}));
 }
 
+// Only what can be done on the bits of a half type.
+static void sign_and_order(Program *p, ew_dtype type) {
+    const Expr *a = argument(p, "input", type), *b = argument(p, "input", type);
+    const Expr *zero = add(p, (Expr){.op = "literal", .type = type});
+    const Expr *pairs[][2] = {{a, b},
+                              {a, a},
+                              {a, zero},
+                              {literal(p, type), a},
+                              {apply(p, "abs", WRAP, a, NULL), apply(p, "neg", WRAP, b, NULL)}};
+    for (int k = 0; k < COUNT(pairs); k++) {
+        const Expr *x = pairs[k][0], *y = pairs[k][1];
+        output(p, apply(p, "min", WRAP, x, y));
+        output(p, apply(p, "max", WRAP, x, y));
+        for (int i = 0; i < COUNT(COMPARISONS); i++)
+            output(p, add(p, (Expr){COMPARISONS[i], EW_BOOL, .in = {x, y}}));
+        output(p, add(p, (Expr){"select", type, .in = {p->outputs[p->output_count - 6], x, y}}));
+    }
+}
+
 static void all_casts(Program *p, ew_dtype type) {
     const Expr *a = argument(p, "input", type);
     for (ew_dtype to = EW_BOOL; to <= EW_F64; to++) {
@@ -173,7 +192,7 @@ static const Expr *random_expr(Program *p, ew_dtype type, int depth) {
     return add(p, e);
 }
 
-enum { UNCHECKED_KINDS = 7, KINDS = UNCHECKED_KINDS + COUNT(CHECKABLE) + TYPE_COUNT };
+enum { UNCHECKED_KINDS = 8, KINDS = UNCHECKED_KINDS + COUNT(CHECKABLE) + TYPE_COUNT };
 
 int systematic_count(void) {
     return KINDS * TYPE_COUNT;
@@ -183,8 +202,10 @@ void make_program(Program *p, int number) {
     *p = (Program){.number = number, .seed = 0x9e3779b97f4a7c15 * (number + 1)};
     ew_dtype type = EW_BOOL + number % TYPE_COUNT;
     int kind = number / TYPE_COUNT, op = kind - UNCHECKED_KINDS, to = op - COUNT(CHECKABLE);
-    if (kind < UNCHECKED_KINDS - 1) {
+    if (kind < UNCHECKED_KINDS - 2) {
         all_operations(p, type, kind / 2, kind % 2);
+    } else if (kind < UNCHECKED_KINDS - 1 && type != EW_BOOL) {
+        sign_and_order(p, type);
     } else if (kind < UNCHECKED_KINDS) {
         all_casts(p, type);
     } else if (to < 0 && type != EW_BOOL && (!is_real(type) || op < FLOAT_CHECKABLE)) {
