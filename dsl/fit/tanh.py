@@ -7,6 +7,7 @@ from typing import Any
 import mpmath as mp
 import numpy as np
 from numpy.typing import NDArray
+from tables import print_table
 
 Array = NDArray[np.float64]
 mp.mp.prec = 200
@@ -33,13 +34,6 @@ LAYOUTS = [
     Layout("NARROW_F32", np.float32, 8, 0.75, 9.125, 3),
     Layout("NARROW_F64", np.float64, 8, 1.5, 19.125, 4, 3),
 ]
-
-
-def print_table(name: str, values: Any) -> None:
-    print(f"const {name} = [")
-    for start in range(0, len(values), 3):
-        print("   ", *(f"{float(value).hex()}," for value in values[start : start + 3]))
-    print("]")
 
 
 def minimax(basis: Array, target: Array) -> Array:
