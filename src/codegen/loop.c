@@ -1,6 +1,9 @@
 // Emits a loop's control flow: the edge loop, the pipelined main loop, and their turns.
 #include "codegen/emitter.h"
 
+// Rare values come in crowds, so the edge loop keeps this many more tiles after a bail.
+enum { SHELTER = 4 };
+
 // Where control leaves the main loop, and which elements the edge loop is to take there.
 typedef struct {
     Label from;
@@ -128,7 +131,7 @@ static void emit_main_loop(Emitter *e, Value first, Value n, Value streaming, Ha
 
     move_to(b, bail);
     Value start = BUILD(b, Select, is_less(b, pending, first), first, pending);
-    ways[0] = (Handover){bail, start, least(b, ahead, n)};
+    ways[0] = (Handover){bail, start, least(b, BUILD(b, Add, ahead, tiles(e, SHELTER)), n)};
     ways[1] = (Handover){end, pending, n};
 }
 

@@ -63,31 +63,33 @@ Value load_param(Memory *m, int operand) {
     return from_stored(m, operand, splat_first(m, operand));
 }
 
-void follow_repeats(Memory *m, Value repeats) {
+static void follow_repeat(Memory *m, int operand, Value repeats) {
     Backend *b = m->b;
     const Loop *loop = m->loop;
-    Label before = here(b), some = new_label(b, "repeats"), after = new_label(b, "repeats.done");
-    LLVMBuildCondBr(b->builder, BUILD(b, IsNull, repeats), after, some);
-    for (int i = 0; i < loop->program.operand_count; i++) {
-        if (operand_at(m, i)->role != EW_INPUT)
-            continue;
-        Stream *stream = &m->streams[i];
-        move_to(b, some);
-        Value copies = stack_slot(b, LLVMArrayType2(stored_vector(m, i), loop->parts),
-                                  b->target->machine.vector_bytes);
-        Value first = splat_first(m, i);
-        for (int part = 0; part < loop->parts; part++)
-            store_to(b, first, element_address(m, i, copies, i64(b, part * loop->lanes)), 1);
-        Value moves = BUILD(b, IsNull, load_from(b, b->i8, offset_by(b, repeats, i64(b, i)), 1));
-        Value base = BUILD(b, Select, moves, stream->base, copies);
-        Value advances = BUILD(b, SExt, moves, b->i64);
-        move_to(b, after);
-        add_incoming(stream->base = new_phi(b, stream->base, before), base, some);
-        add_incoming(stream->advances = new_phi(b, i64(b, -1), before), advances, some);
-    }
-    move_to(b, some);
+    Stream *stream = &m->streams[operand];
+    Label before = here(b), fill = new_label(b, "fill"), after = new_label(b, "filled");
+    Value flag = load_from(b, b->i8, offset_by(b, repeats, i64(b, operand)), 1);
+    branch_seldom(b, BUILD(b, IsNotNull, flag), fill, after);
+    move_to(b, fill);
+    Value copies = stack_slot(b, LLVMArrayType2(stored_vector(m, operand), loop->parts),
+                              b->target->machine.vector_bytes);
+    Value first = splat_first(m, operand);
+    for (int part = 0; part < loop->parts; part++)
+        store_to(b, first, element_address(m, operand, copies, i64(b, part * loop->lanes)), 1);
     LLVMBuildBr(b->builder, after);
     move_to(b, after);
+    add_incoming(stream->base = new_phi(b, stream->base, before), copies, fill);
+    add_incoming(stream->advances = new_phi(b, i64(b, -1), before), i64(b, 0), fill);
+}
+
+void follow_repeats(Memory *m, Value repeats) {
+    Backend *b = m->b;
+    int count = m->loop->program.operand_count;
+    Value none = private_constant(b, LLVMConstNull(LLVMArrayType2(b->i8, count)));
+    repeats = BUILD(b, Select, BUILD(b, IsNull, repeats), none, repeats);
+    for (int i = 0; i < count; i++)
+        if (operand_at(m, i)->role == EW_INPUT)
+            follow_repeat(m, i, repeats);
 }
 
 // Narrow results are stored several parts at a time, to fill a register.

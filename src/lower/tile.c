@@ -87,6 +87,8 @@ static Shape best_shape(Loop *loop, const Machine *machine, bool even) {
                                                           : (Shape){2, 2};
     if (even && work >= 15 && by_three <= 7)
         return (Shape){4, 3};
+    if (work >= 55 || (work >= 35 && by_three > 9))
+        return (Shape){2, 3};
     if (!even && by_three <= (work >= 20 ? 9 : 4))
         return (Shape){3, 3};
     return by_two <= 6 ? (Shape){4, 2} : (Shape){2, 3};
