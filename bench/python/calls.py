@@ -3,7 +3,6 @@
 Run it with a Python that has ewise and the peers. Arguments name the tables to print.
 """
 
-import statistics
 import sys
 import time
 import timeit
@@ -21,12 +20,13 @@ def race(label: str, ours: str, theirs: str, **names: Any) -> Row:
     """Checks that two statements agree, and gives the best of interleaved repeats of each."""
     names |= {"ewise": ewise, "np": np}
     samples = [eval(code, names).ravel()[::997].copy() for code in (ours, theirs)]
-    np.testing.assert_allclose(*samples, rtol=1e-5)
+    np.testing.assert_allclose(samples[0], samples[1], rtol=1e-5)
     timers = [timeit.Timer(code, globals=names) for code in (ours, theirs)]
     once = timers[1].timeit(1)
     number, repeats = max(1, int(2e-3 / once)), min(25, max(3, int(0.3 / once)))
     times = [[timer.timeit(number) / number for timer in timers] for _ in range(repeats)]
-    return label, *np.min(times, axis=0)
+    our_time, their_time = np.min(times, axis=0)
+    return label, our_time, their_time
 
 
 def small() -> Iterator[Row]:
@@ -82,7 +82,7 @@ def layouts() -> Iterator[Row]:
 
 
 def first_calls() -> Iterator[Row]:
-    """A new expression's first call (median of 9), against jax.jit"""
+    """A new expression's first call (best of 12), against jax.jit"""
     import jax
 
     a = np.linspace(0.1, 3, 1000, dtype=np.float32)
@@ -94,7 +94,7 @@ def first_calls() -> Iterator[Row]:
         "sin(a) * b + {}",
     ):
         times = []
-        for k in range(2, 12):
+        for k in range(2, 14):
             text = formula.format(k)
             function = jax.jit(eval(f"lambda a, b: {text}", names))
             start = time.perf_counter()
@@ -103,7 +103,7 @@ def first_calls() -> Iterator[Row]:
             theirs = function(a, a).block_until_ready()
             times.append((middle - start, time.perf_counter() - middle))
             np.testing.assert_allclose(ours, theirs, rtol=1e-5)
-        our_time, their_time = map(statistics.median, zip(*times[1:], strict=True))
+        our_time, their_time = np.min(times, axis=0)
         yield f"`{formula.format('k')}`", our_time, their_time
 
 

@@ -88,7 +88,8 @@ def specialise(
     code = code_of(dtype)
     name = _core.DTYPES[code]
     variables = sorted({out.variable for out in kernel.outputs if out.variable})
-    conflicts = any(out not in (0, code) for out in outs)
+    wanted = [code if out.variable or not variables else 0 for out in kernel.outputs]
+    conflicts = any(out and want and out != want for out, want in zip(outs, wanted, strict=True))
     if variables:
         try:
             return build(outs, ",".join(f"{variable}={name}" for variable in variables))
@@ -97,7 +98,7 @@ def specialise(
                 raise
     if conflicts:
         raise TypeError(f"dtype is {name}, but out has another type; leave dtype out")
-    return build(bytes([code] * len(outs)), name)
+    return build(bytes(out or want for out, want in zip(outs, wanted, strict=True)), name)
 
 
 def cache_info() -> functools._CacheInfo:

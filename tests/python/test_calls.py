@@ -63,6 +63,9 @@ def test_dtype_and_shape():
     same(ewise.sqrt(np.float32([2]), dtype=float), np.sqrt([2.0]))
     same(ewise.sqrt([2.0], dtype="f32"), np.sqrt([2.0]).astype(np.float32))
     same(ewise.evaluate("x > 0", x=X, dtype="uint8"), (X > 0).astype(np.uint8))
+    mixed = ewise.compile("kernel f<T: float>(x: T) -> (y: T, up: bool) { return x, x > 0 }").f
+    for dtype in (np.float16, np.float64):
+        assert [result.dtype for result in mixed(X, dtype=dtype)] == [dtype, bool]
     same(ewise.neg(X, shape=(2, 5)), np.stack([-X, -X]))
 
 

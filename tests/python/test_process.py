@@ -25,6 +25,14 @@ def test_new_numbers_and_shapes_need_no_compile():
     assert ewise.cache_info().misses == before + 2
 
 
+def test_one_expression_follows_the_names_and_types_of_each_call():
+    for _ in range(2):
+        assert ewise.evaluate("a - b", a=5, b=3) == 2
+        assert ewise.evaluate("a - b", b=5, a=3) == -2
+        assert ewise.evaluate("a - b", b=5, a=3.5) == -1.5
+        assert ewise.evaluate("a - b", b=5, a=3.5, dtype="f16").dtype == np.float16
+
+
 def test_the_cache_is_bounded_and_evicts_no_running_code():
     limit = ewise.cache_info().maxsize
     x, done = np.arange(200_000), threading.Event()
