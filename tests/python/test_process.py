@@ -120,3 +120,20 @@ def test_fork_while_other_threads_compile_and_run(run_script):
         finally:
             done.set()
     """)
+
+
+def test_exit_while_daemon_threads_compile(run_script):
+    for _ in range(8):
+        run_script("""
+            import itertools, threading, ewise
+            started = threading.Event()
+
+            def churn(first):
+                for k in itertools.count(first):
+                    ewise.evaluate(f"sin(x) + {k}", x=[1.0])
+                    started.set()
+
+            for first in range(0, 6000, 1000):
+                threading.Thread(target=churn, args=[first], daemon=True).start()
+            started.wait()
+        """)
