@@ -1,10 +1,12 @@
 // Runs a compiled test program beside the reference.
 #include "programs.h"
 
+#include "../../runtime/abi.h"
+
 #include <math.h>
 #include <string.h>
 
-enum { LENGTH = 1100, ROUNDS = 6, MOST = MOST_ARGUMENTS + MOST_OUTPUTS };
+enum { LENGTH = 1100, ROUNDS = 6, MOST = MOST_ARGUMENTS + MOST_OUTPUTS + EW_MAX_TEMPORARIES };
 
 typedef struct {
     const Program *program;
@@ -61,12 +63,8 @@ static bool complain(const Trial *t, int64_t index, const char *what, uint64_t g
     return false;
 }
 
-static bool values_agree(Trial *t, const ew_kernel *kernel) {
+static bool outputs_agree(Trial *t, const ew_kernel *kernel) {
     const Program *p = t->program;
-    ew_error error = {0};
-    ew_status status = ew_call(kernel, t->views, p->argument_count + p->output_count, NULL, &error);
-    if (status != EW_OK)
-        return complain(t, error.index < 0 ? 0 : error.index, error.message, status, EW_OK);
     for (int i = 0; i < p->output_count; i++) {
         const ew_view *view = &t->views[p->argument_count + i];
         for (int64_t k = 0; k < t->length; k++) {
@@ -79,6 +77,43 @@ static bool values_agree(Trial *t, const ew_kernel *kernel) {
         }
     }
     return true;
+}
+
+static bool values_agree(Trial *t, const ew_kernel *kernel) {
+    const Program *p = t->program;
+    ew_error error = {0};
+    ew_status status = ew_call(kernel, t->views, p->argument_count + p->output_count, NULL, &error);
+    if (status != EW_OK)
+        return complain(t, error.index < 0 ? 0 : error.index, error.message, status, EW_OK);
+    return outputs_agree(t, kernel);
+}
+
+// The stages that broadcasts use, run here at full size.
+static bool stages_agree(Trial *t, const ew_kernel *kernel) {
+    const Program *p = t->program;
+    const ew_staging *staging = kernel->staging ? kernel->staging(kernel) : NULL;
+    if (!staging)
+        return true;
+    memset(t->data[p->argument_count], 0x55, p->output_count * sizeof *t->data);
+    for (int s = 0; s < staging->stage_count; s++) {
+        const ew_stage *stage = &staging->stages[s];
+        void *operands[MOST];
+        float carried[MOST];
+        for (int i = 0; i < stage->operand_count; i++) {
+            int k = stage->operands[i];
+            operands[i] = t->data[k];
+            if (k < p->argument_count && !t->views[k].rank &&
+                ew_param_dtype(t->views[k].dtype) == EW_F32) {
+                carried[i] = (float)t->row[k].real;
+                operands[i] = &carried[i];
+            }
+        }
+        ew_fault fault = {0};
+        ew_status status = stage->loop(t->length, operands, NULL, 0, &fault);
+        if (status != EW_OK)
+            return complain(t, 0, "a stage's status", status, EW_OK);
+    }
+    return outputs_agree(t, kernel);
 }
 
 // Each failure is planted before the last, so the first must win over those after it.
@@ -116,7 +151,8 @@ bool agrees_with_reference(const Program *p, const ew_kernel *kernel) {
         t->length = 0;
         for (int tries = round ? 2 * LENGTH / 3 : 0; tries < LENGTH; tries++)
             t->length += draw_element(t, round % 3 == 0, t->length) == EW_OK;
-        if (t->length && !(values_agree(t, kernel) && failures_agree(t, kernel)))
+        if (t->length &&
+            !(values_agree(t, kernel) && stages_agree(t, kernel) && failures_agree(t, kernel)))
             return false;
     }
     return true;
