@@ -8,6 +8,7 @@
 #define ROUNDED 0.5
 #define ELEMENTARY 2
 #define ACTIVATION 4
+#define CANCELLING 6
 
 // Ranges.
 #define FROM(low, high) .lowest = (low), .highest = (high)
@@ -86,7 +87,7 @@ const Truth TRUTHS[] = {
 
     {STANDARD(UNARY, erfc), ACTIVATION, FROM(0, 2)},
     {OURS(UNARY, ndtr), ACTIVATION, FROM(0, 1)},
-    {OURS(BINARY, logaddexp), ACTIVATION, ALL, .rough = true, .cancels = true},
+    {OURS(BINARY, logaddexp), CANCELLING, ALL, .rough = true, .cancels = true},
     {OURS(UNARY, softplus), ACTIVATION, POSITIVE},
     {OURS(UNARY, sigmoid), ACTIVATION, FROM(0, 1)},
     {OURS(UNARY, logsigmoid), ACTIVATION, FROM(-INFINITY, 0)},

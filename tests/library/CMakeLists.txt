@@ -35,6 +35,8 @@ target_link_libraries(ew-reference PRIVATE ew::ew)
 set_target_properties(ew-sweep ew-reference PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(test_library_functions functions.c)
+target_compile_definitions(test_library_functions PRIVATE
+    MEASURED="${CMAKE_CURRENT_SOURCE_DIR}/measured.tsv")
 add_executable(test_library_fusions fusions.c)
 foreach(program functions fusions)
     target_link_libraries(test_library_${program} PRIVATE library_trial PkgConfig::CMOCKA)

@@ -3,8 +3,9 @@
 #include "accuracy/sampling.h"
 #include "suite.h"
 #include <math.h>
+#include <stdlib.h>
 
-// Each is tried in the types that hold all its numbers, but for the rounding of pi.
+// The first argument and the result are rounded to the type under test.
 static const struct {
     const char *name;
     long double x[2], result;
@@ -31,6 +32,7 @@ static const struct {
     {"hypot", {3, 4}, 5},
     {"hypot", {-5, 12}, 13},
     {"hypot", {8, -15}, 17},
+    {"hypot", {7480779, 0}, 7480779},
     {"rsqrt", {1}, 1},
     {"rsqrt", {4}, 0.5},
     {"rsqrt", {0.0625}, 4},
@@ -125,6 +127,30 @@ static void check_repeatability(Trial *trial) {
     }
 }
 
+// A row is the function, the type, the target, the error, and then the input that the sweep found.
+static void try_worst_inputs(Trial *trial) {
+    char start[64], line[256];
+    int length =
+        snprintf(start, sizeof start, "%s\t%s\t", trial->truth->name, type_name(trial->type));
+    Batch *batch = &trial->batch;
+    double default_param = batch->param;
+    FILE *record = fopen(MEASURED, "r");
+    assert_non_null(record);
+    while (fgets(line, sizeof line, record)) {
+        if (strncmp(line, start, length) != 0)
+            continue;
+        char *rest = strchr(strchr(line + length, '\t') + 1, '\t');
+        uint64_t inputs[MAX_ARITY] = {0};
+        for (int i = 0; i < batch->input_count; i++)
+            inputs[i] = bits_of_real(trial->type, strtod(rest + 1, &rest));
+        batch->param = batch->has_param ? strtod(rest + 1, NULL) : 0;
+        try_bits(trial, inputs);
+        judge_batch(trial);
+    }
+    fclose(record);
+    batch->param = default_param;
+}
+
 static void check_default(const Trial *trial) {
     const ew_argument *last = &ew_kernel_signature(trial->builds[0].kernel)->arguments[1];
     Type carrier = ew_param_dtype(trial->type);
@@ -137,6 +163,7 @@ static void check_default(const Trial *trial) {
 static void keeps_its_promises(const Truth *truth, Type type) {
     Trial *trial = open_trial(truth, NULL, type, NULL);
     check_default(trial);
+    try_worst_inputs(trial);
     try_samples(trial, 20000);
     if (type == EW_F32 && trial->batch.input_count == 1)
         try_every_f32(trial, 2039);

@@ -18,6 +18,8 @@ static void try_specials(Trial *trial) {
             inputs[i] = special_bits(trial->type, rest % SPECIAL_COUNT);
         try_bits(trial, inputs);
     }
+    // A base at the edge of pow's reduced range, with an exponent that magnifies its error.
+    try_reals(trial, (double[MAX_ARITY]){0x1.6a09e6p0, 0x1.128664p7});
     // The f32 and the f64 that lie nearest to a multiple of pi / 2.
     try_reals(trial, (double[MAX_ARITY]){16367173 * 0x1p72});
     try_reals(trial, (double[MAX_ARITY]){6381956970095103 * 0x1p797});
