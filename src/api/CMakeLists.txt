@@ -1,4 +1,4 @@
-ew_layer(api SOURCES build.c compile.c module.c pipeline.c USES ew_codegen)
+ew_layer(api SOURCES build.c compile.c guard.c module.c pipeline.c USES ew_codegen)
 target_include_directories(ew_api PUBLIC include)
 target_compile_definitions(ew_api PRIVATE EW_VERSION="${PROJECT_VERSION}")
 
@@ -13,7 +13,9 @@ target_link_libraries(ew_internal PUBLIC ew_api PRIVATE ${dependencies})
 add_library(ew SHARED ${objects})
 add_library(ew::ew ALIAS ew)
 target_link_libraries(ew PRIVATE ${dependencies})
-target_link_options(ew PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Like LLVM, it stays loaded after dlclose, and so parses the library once per process.
+target_link_options(ew PRIVATE LINKER:-z,nodelete
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(ew PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

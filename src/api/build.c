@@ -1,4 +1,5 @@
 // Compiles kernels to bytes: an object and its header, or the text of one stage.
+#include "api/guard.h"
 #include "api/pipeline.h"
 #include "base/map.h"
 #include "codegen/header.h"
@@ -38,11 +39,9 @@ static void write_rendering(Context *context, Job *job, Rendering rendering) {
 // Hands over every buffer, or none.
 static ew_status run_job(void (*work)(Context *, void *), Job *job, ew_buffer **results, int count,
                          ew_error *error) {
-    for (int i = 0; i < count; i++)
-        if (!results[i])
-            return report(error, EW_ERROR_USAGE, "a result's buffer is NULL");
-    ew_status status = run_guarded(work, job, NULL, error);
-    close_backend(job->backend);
+    ew_status status = results[0] && results[count - 1]
+                           ? run_with_backend(work, job, &job->backend, NULL, error)
+                           : report(error, EW_ERROR_USAGE, "a result's buffer is NULL");
     for (int i = 0; i < count; i++) {
         FILE *file = job->sinks[i].file;
         bool failed = file && ferror(file);
@@ -52,15 +51,20 @@ static ew_status run_job(void (*work)(Context *, void *), Job *job, ew_buffer **
     for (int i = 0; i < count; i++) {
         if (status != EW_OK)
             free(job->sinks[i].bytes.data);
-        *results[i] = status == EW_OK ? job->sinks[i].bytes : (ew_buffer){0};
+        if (results[i])
+            *results[i] = status == EW_OK ? job->sinks[i].bytes : (ew_buffer){0};
     }
     return status;
 }
 
 static void explain(Context *context, void *closure) {
     Job *job = closure;
+    if ((unsigned)job->form > EW_FORM_ASM)
+        fail(context, EW_ERROR_USAGE, NOWHERE, "unknown form");
     Targets targets = {{target_named(context, job->choice.options.target)}, 1};
-    Unit unit = lower_choice(context, &job->choice, targets, "");
+    // A bare name could be one that LLVM keeps for itself.
+    const char *prefix = job->form == EW_FORM_LOOP ? "" : "ew_";
+    Unit unit = lower_choice(context, &job->choice, targets, prefix);
     if (job->form == EW_FORM_LOOP) {
         FILE *out = open_sink(context, &job->sinks[0]);
         fprintf(out, "%s for %s\n", unit.symbol, targets.items[0]->name);
@@ -74,14 +78,12 @@ static void explain(Context *context, void *closure) {
 
 ew_status ew_explain(const ew_module *module, const char *name, const ew_compile_options *options,
                      ew_form form, ew_buffer *text, ew_error *error) {
-    if ((unsigned)form > EW_FORM_ASM)
-        return report(error, EW_ERROR_USAGE, "unknown form");
     Job job = {choice_of(module, name, options), .form = form};
     return run_job(explain, &job, &text, 1, error);
 }
 
 static void claim_symbol(Context *context, Map *taken, const char *symbol) {
-    const char *fault = symbol_fault(symbol);
+    const char *fault = strcmp(symbol, "llvm") ? symbol_fault(symbol) : "LLVM keeps that name";
     if (fault)
         fail(context, EW_ERROR_USAGE, NOWHERE,
              "'%.100s' cannot be a C name: %s\nchoose another prefix", symbol, fault);
@@ -93,6 +95,8 @@ static void claim_symbol(Context *context, Map *taken, const char *symbol) {
 
 static void build(Context *context, void *closure) {
     Job *job = closure;
+    if (!job->items || job->count < 1)
+        fail(context, EW_ERROR_USAGE, NOWHERE, "there is no kernel to build");
     Targets targets = targets_named(context, job->targets);
     Export *exports = NEW(context, Export, job->count);
     Map taken = {0};
@@ -112,8 +116,6 @@ static void build(Context *context, void *closure) {
 
 ew_status ew_build(const ew_build_item *items, int count, const char *prefix, const char *target,
                    ew_buffer *object, ew_buffer *header, ew_error *error) {
-    if (!items || count < 1)
-        return report(error, EW_ERROR_USAGE, "there is no kernel to build");
     Job job = {.items = items, .count = count, .prefix = prefix ? prefix : "", .targets = target};
     return run_job(build, &job, (ew_buffer *[]){object, header}, 2, error);
 }

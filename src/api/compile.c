@@ -1,4 +1,5 @@
 // Compiles kernels into this process.
+#include "api/guard.h"
 #include "api/pipeline.h"
 #include "codegen/header.h"
 
@@ -29,7 +30,7 @@ typedef struct {
 
 static void free_stages(Stages *stages) {
     if (stages)
-        unload_jit(stages->jit);
+        free_jit(stages->jit);
     free(stages);
 }
 
@@ -42,15 +43,15 @@ static void compile_stages(Context *context, void *closure) {
     job->stages->staging = find_symbol(context, job->stages->jit, "ew_staging");
 }
 
-// Takes no lock, which a fork could leave held. Of threads that race, all but one waste their work.
+// Of threads that race, all but one waste their work.
 static const ew_staging *staging_on_demand(const ew_kernel *descriptor) {
     Compiled *kernel = (Compiled *)descriptor;
     Stages *known = atomic_load(&kernel->stages);
     if (known)
         return known->staging;
     Job job = {.kernel = kernel, .stages = calloc(1, sizeof(Stages))};
-    bool made = job.stages && run_guarded(compile_stages, &job, NULL, NULL) == EW_OK;
-    close_backend(job.backend);
+    bool made =
+        job.stages && run_with_backend(compile_stages, &job, &job.backend, NULL, NULL) == EW_OK;
     if (made && atomic_compare_exchange_strong(&kernel->stages, &known, job.stages))
         return job.stages->staging;
     free_stages(job.stages);
@@ -81,8 +82,7 @@ ew_status ew_compile(const ew_module *module, const char *name, const ew_compile
     if (!kernel)
         return report(error, EW_ERROR_MEMORY, "out of memory");
     Job job = {choice_of(module, name, options), .kernel = kernel};
-    ew_status status = run_guarded(compile, &job, &kernel->arena, error);
-    close_backend(job.backend);
+    ew_status status = run_with_backend(compile, &job, &job.backend, &kernel->arena, error);
     if (status != EW_OK) {
         ew_kernel_free(&kernel->descriptor);
         return status;
@@ -102,7 +102,7 @@ void ew_kernel_free(ew_kernel *descriptor) {
     if (!kernel)
         return;
     free_stages(atomic_load(&kernel->stages));
-    unload_jit(kernel->jit);
+    free_jit(kernel->jit);
     arena_free(&kernel->arena);
     free(kernel);
 }

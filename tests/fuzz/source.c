@@ -1,5 +1,5 @@
 // libFuzzer harness for .ew text, read both as a module and as an expression: a refusal has a
-// printable message, and what passes the checker gets through lowering.
+// printable message, and what passes the checker gets through lowering and LLVM.
 #include <ew/ew.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,17 @@ static bool passed(ew_status status, const ew_error *error) {
 static void lower(const ew_module *module, const char *name, const ew_compile_options *options) {
     ew_error error;
     ew_buffer text;
-    if (passed(ew_explain(module, name, options, EW_FORM_LOOP, &text, &error), &error))
+    for (ew_form form = EW_FORM_LOOP; form <= EW_FORM_LLVM; form++) { // The second is verified.
+        if (!passed(ew_explain(module, name, options, form, &text, &error), &error))
+            return;
         free(text.data);
+    }
+    ew_buffer object, header;
+    ew_build_item item = {module, name, options->types};
+    passed(ew_build(&item, 1, "k_", options->target, &object, &header, &error), &error);
+    if (!object.data && error.status == EW_ERROR_CPU) // LLVM refused it.
+        abort();
+    free(object.data), free(header.data);
 }
 
 static void try_module(const char *text, size_t size, const ew_compile_options *options) {
