@@ -152,7 +152,8 @@ def print_rational() -> None:
         top, bottom = np.array([1.0, *fitted[:2]]), np.array([1.0, *fitted[2:]])
     grid = np.arange(4, 8, 2.0**-21)
     square = horner_f32(grid * grid, np.array([0, 1]))
-    results = np.float32(grid * horner_f32(square, top)) / np.float32(horner_f32(square, bottom))
+    above, below = grid * horner_f32(square, top), horner_f32(square, bottom)
+    results = above.astype(np.float32) / below.astype(np.float32)
     first = np.argmax(results >= 1)
     assert results[first] == 1
     print(f"const TANH_LIMIT_HALF = {grid[first].hex()}")
