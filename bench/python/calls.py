@@ -82,7 +82,7 @@ def layouts() -> Iterator[Row]:
 
 
 def first_calls() -> Iterator[Row]:
-    """A new expression's first call (best of 12), against jax.jit"""
+    """A new expression's first call (best of 30), against jax.jit"""
     import jax
 
     a = np.linspace(0.1, 3, 1000, dtype=np.float32)
@@ -94,7 +94,7 @@ def first_calls() -> Iterator[Row]:
         "sin(a) * b + {}",
     ):
         times = []
-        for k in range(2, 14):
+        for k in range(2, 32):
             text = formula.format(k)
             function = jax.jit(eval(f"lambda a, b: {text}", names))
             start = time.perf_counter()
