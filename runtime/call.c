@@ -38,18 +38,23 @@ static int64_t small_volume(const ew_view *view) {
     return (int64_t)n;
 }
 
-static bool is_packed_like(const ew_view *view, const ew_view *output, int64_t bytes) {
-    if (view->rank != output->rank || (view->rank > 0 && !view->shape))
+static bool is_packed_like(const ew_view *view, const ew_view *output, int64_t bytes,
+                           bool fortran) {
+    if (view->rank != output->rank || (view->rank > 0 && !view->shape) ||
+        (fortran && !view->strides))
         return false;
-    for (int d = view->rank; d-- > 0; bytes *= view->shape[d])
+    for (int k = 0; k < view->rank; k++) {
+        int d = fortran ? k : view->rank - 1 - k;
         if (view->shape[d] != output->shape[d] ||
             (view->strides && view->strides[d] != bytes && view->shape[d] != 1))
             return false;
+        bytes *= view->shape[d];
+    }
     return true;
 }
 
-// Runs a call that is right as it stands and needs one run of the loop. Returns false, having done
-// nothing, for any other.
+// Runs a call that is right as it stands and needs one run of the loop. Returns false, with the
+// inputs as they were, for any other.
 static bool run_if_simple(const ew_kernel *kernel, const ew_view *views, ew_status *status,
                           ew_error *error) {
     const ew_argument *arguments = kernel->signature.arguments;
@@ -62,6 +67,8 @@ static bool run_if_simple(const ew_kernel *kernel, const ew_view *views, ew_stat
     uint64_t params[SHORT_PATH_ARGUMENTS], bytes[SHORT_PATH_ARGUMENTS];
     uint8_t repeats[SHORT_PATH_ARGUMENTS] = {0};
     bool any_repeats = false;
+    bool fortran = output->rank > 1 && output->strides && output->shape[0] > 1 &&
+                   output->strides[0] == DTYPES[arguments[count - 1].dtype].size;
     for (int i = 0; i < count; i++) {
         const ew_view *view = &views[i];
         ew_role role = arguments[i].role;
@@ -77,7 +84,7 @@ static bool run_if_simple(const ew_kernel *kernel, const ew_view *views, ew_stat
         int size = DTYPES[view->dtype].size;
         pointers[i] = view->data;
         bytes[i] = n * size;
-        if (!is_packed_like(view, output, size)) {
+        if (!is_packed_like(view, output, size, fortran)) {
             if (role == EW_OUTPUT || view->rank > output->rank || small_volume(view) != 1)
                 return false;
             bytes[i] = size;
@@ -99,6 +106,8 @@ static bool run_if_simple(const ew_kernel *kernel, const ew_view *views, ew_stat
         return false;
     ew_fault fault;
     *status = kernel->loop(n, pointers, any_repeats ? repeats : NULL, 0, &fault);
+    if (*status != EW_OK && fortran)
+        return false; // The general path finds the first fault in C order. The inputs are intact.
     if (*status != EW_OK)
         ew_rt_report_fault(error, *status, kernel, fault, output);
     return true;
