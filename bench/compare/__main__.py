@@ -5,6 +5,7 @@ import dataclasses
 import importlib
 import itertools
 import os
+import subprocess
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
@@ -25,6 +26,8 @@ from suites import SUITES, Suite
 ROOT = HERE.parents[1]
 PAGE = ROOT / "docs" / "performance.md"
 OVERRIDES = ("levels", "threads", "sizes", "data", "contenders")
+# Suites that are programs of their own, with their arguments. They only print.
+SCRIPTS = {"layouts": ["layouts/layouts.py", "{}/libew.so"], "python": ["python/calls.py"]}
 LEGEND = "ratio to the fastest peer, to the fastest accurate one, then ns/element (worst ULP)"
 
 
@@ -49,8 +52,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, required=True, help="the build of ew to measure")
     parser.add_argument("--save", action="store_true", help="rewrite bench/results and the page")
     lists = parser.add_argument_group("lists, with commas").add_argument
-    suites = [*SUITES, *LATENCIES]
-    lists("--suites", type=some_of(suites), default=suites, help=", ".join(suites))
+    suites = [*SUITES, *LATENCIES, *SCRIPTS]
+    lists("--suites", type=some_of(suites), help=", ".join(suites))
     names = dict.fromkeys([row.group for row in ROWS] + [row.name for row in ROWS])
     lists("--rows", type=some_of(names), help="rows or their groups")
     lists("--types", type=some_of({row.dtype for row in ROWS}))
@@ -60,8 +63,10 @@ def parse_arguments() -> argparse.Namespace:
     lists("--sizes", type=counts, help="in elements")
     lists("--threads", type=counts)
     options = parser.parse_args()
-    if options.save and any(getattr(options, name) for name in ("rows", "types", *OVERRIDES)):
+    filtered = any(getattr(options, name) for name in ("rows", "types", *OVERRIDES))
+    if options.save and filtered:
         parser.error("--save takes whole suites: leave out the other lists")
+    options.suites = options.suites or (["table"] if filtered else suites)
     return options
 
 
@@ -73,6 +78,8 @@ def narrowed(suite: Suite, options: argparse.Namespace) -> Suite:
         if (not options.rows or row.name in options.rows or row.group in options.rows)
         and (not options.types or row.dtype in options.types)
     ]
+    if not changes["rows"]:
+        raise SystemExit("no row of this suite matches --rows and --types")
     return dataclasses.replace(suite, **changes)
 
 
@@ -91,12 +98,22 @@ def run(suite: Suite) -> Iterator[Result]:
                     yield result
 
 
+def run_script(words: list[str], build: Path) -> bool:
+    command = [sys.executable, *(word.format(build) for word in words)]
+    environment = os.environ | {"PYTHONPATH": str(build / "python")}
+    return subprocess.call(command, cwd=ROOT / "bench", env=environment) == 0
+
+
 def main() -> str | None:
     """Returns what was wrong with ew's results, which fails the command."""
     options = parse_arguments()
     os.environ["EW_BENCH_BUILD"] = str(options.build)
     faults = []
     for name in options.suites:
+        if name in SCRIPTS:
+            if not run_script(SCRIPTS[name], options.build.resolve()):
+                faults.append(f"the {name} suite failed")
+            continue
         if name in LATENCIES:
             parts = {name: LATENCIES[name]()}
         else:
