@@ -1,8 +1,7 @@
-// The extension's table of functions, its errors, and its care for the GIL and fork.
+// The extension's table of functions, its errors, and its care for the GIL and exit.
 #define IMPORTS_NUMPY
 #include "core.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 Hooks hooks;
@@ -61,7 +60,7 @@ void acquire_gil(PyThreadState *state) {
     PyEval_RestoreThread(state);
 }
 
-// No more can enter: os.fork holds the GIL, and at exit no thread gets it again.
+// Runs at exit, when no thread gets the GIL again, so no more can enter.
 static void wait_for_threads(void) {
     while (threads_in_libew > 0)
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
@@ -120,7 +119,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                                      .m_methods = functions};
     if (PyArray_ImportNumPyAPI() < 0)
         return NULL;
-    if (pthread_atfork(wait_for_threads, NULL, NULL) != 0 || Py_AtExit(wait_for_threads) != 0)
+    if (Py_AtExit(wait_for_threads) != 0)
         return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition), *names = module ? dtype_names() : NULL;
     if (!names || PyModule_AddObjectRef(module, "DTYPES", names) < 0 ||

@@ -31,8 +31,7 @@ extern int thread_limit;
 
 PyObject *raise_error(const ew_error *error); // returns NULL
 PyObject *too_many_operands(void);            // likewise
-// Around work in libew. Fork and exit wait for all such work, since it may hold one of LLVM's locks
-// or use what LLVM's destructors free.
+// Around work in libew. Exit waits for all such work, which uses what LLVM's destructors free.
 PyThreadState *release_gil(void);
 void acquire_gil(PyThreadState *state);
 
