@@ -285,9 +285,9 @@ static bool run_without_gil(Call *call, const ew_call_options *options) {
         view->strides = copy_list(&space, view->strides, view->rank);
     }
     ew_error error;
-    PyThreadState *state = release_gil();
+    PyThreadState *state = PyEval_SaveThread();
     ew_status status = ew_call(call->kernel, call->views, call->count, options, &error);
-    acquire_gil(state);
+    PyEval_RestoreThread(state);
     PyMem_Free(copies);
     return status == EW_OK || raise_error(&error);
 }

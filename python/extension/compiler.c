@@ -55,11 +55,11 @@ PyObject *parse(PyObject *Py_UNUSED(self), PyObject *arguments) {
         return NULL;
     ew_module *module = NULL;
     ew_error error;
-    PyThreadState *state = release_gil();
+    PyThreadState *state = PyEval_SaveThread();
     ew_status status = ew_parse(name, source, length, &module, &error);
     if (status == EW_OK)
         status = ew_module_check(module, &error);
-    acquire_gil(state);
+    PyEval_RestoreThread(state);
     return own_module(status, module, &error);
 }
 
@@ -115,9 +115,9 @@ PyObject *compile(PyObject *Py_UNUSED(self), PyObject *arguments) {
     options.operand_count = operands.count;
     ew_kernel *kernel = NULL;
     ew_error error;
-    PyThreadState *state = release_gil();
+    PyThreadState *state = PyEval_SaveThread();
     ew_status status = ew_compile(module, name, &options, &kernel, &error);
-    acquire_gil(state);
+    PyEval_RestoreThread(state);
     PyObject *capsule =
         status == EW_OK ? PyCapsule_New(kernel, CODE_CAPSULE, free_code) : raise_error(&error);
     if (!capsule)

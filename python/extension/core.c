@@ -1,8 +1,6 @@
-// The extension's table of functions, its errors, and its care for the GIL and exit.
+// The extension's table of functions, and its errors.
 #define IMPORTS_NUMPY
 #include "core.h"
-
-#include <stdatomic.h>
 
 Hooks hooks;
 int thread_limit;
@@ -46,24 +44,6 @@ PyObject *raise_error(const ew_error *error) {
 PyObject *too_many_operands(void) {
     return PyErr_Format(PyExc_ValueError, "a kernel has at most %d operands and results",
                         MAX_OPERANDS);
-}
-
-static atomic_int threads_in_libew;
-
-PyThreadState *release_gil(void) {
-    threads_in_libew++;
-    return PyEval_SaveThread();
-}
-
-void acquire_gil(PyThreadState *state) {
-    threads_in_libew--;
-    PyEval_RestoreThread(state);
-}
-
-// Runs at exit, when no thread gets the GIL again, so no more can enter.
-static void wait_for_threads(void) {
-    while (threads_in_libew > 0)
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 }
 
 static PyObject *connect_hooks(PyObject *Py_UNUSED(self), PyObject *arguments) {
@@ -119,8 +99,6 @@ PyMODINIT_FUNC PyInit__core(void) {
                                      .m_methods = functions};
     if (PyArray_ImportNumPyAPI() < 0)
         return NULL;
-    if (Py_AtExit(wait_for_threads) != 0)
-        return PyErr_NoMemory();
     PyObject *module = PyModule_Create(&definition), *names = module ? dtype_names() : NULL;
     if (!names || PyModule_AddObjectRef(module, "DTYPES", names) < 0 ||
         PyModule_AddType(module, &KernelType) < 0 || PyModule_AddIntMacro(module, WEAK) < 0 ||

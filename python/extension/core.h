@@ -31,9 +31,6 @@ extern int thread_limit;
 
 PyObject *raise_error(const ew_error *error); // returns NULL
 PyObject *too_many_operands(void);            // likewise
-// Around work in libew. Exit waits for all such work, which uses what LLVM's destructors free.
-PyThreadState *release_gil(void);
-void acquire_gil(PyThreadState *state);
 
 // compiler.c
 
