@@ -69,29 +69,47 @@ typedef struct {
     int parts, phases;
 } Shape;
 
-// About eight vectors in flight hide the latency of a long body, unless what the phases carry
-// spills. The bounds are fitted to the library and to fused formulas, timed on a Zen 5 core.
+typedef struct {
+    int work, lookups;
+    int by_two, by_three; // the registers that one part carries, with that many phases
+    bool even;            // its narrowings want parts in pairs
+} Body;
+
+// Eight or more vectors in flight hide the latency of a long body, unless what the phases carry
+// drives its tables out of the registers. The bounds are fitted to timings of the library and of
+// fused formulas on a Zen 5 core, where they come within about 3% of each kernel's best shape.
+static Shape shape_for_32_registers(Body b) {
+    if (b.by_two > 6 && b.by_three > 12)
+        return (Shape){2, 3};
+    if (b.work < 15 || (b.work < 20 && b.lookups > 3))
+        return (Shape){4, 2};
+    if (b.even)
+        return b.work > 60 || b.by_two > 5 ? (Shape){4, 2} : (Shape){6, 2};
+    return b.lookups > 5 || b.by_three > 10 || b.work > 60 ? (Shape){2, 3} : (Shape){3, 3};
+}
+
+static Shape shape_for_16_registers(Body b) {
+    if (b.even || (b.work > 43 && b.lookups <= 2))
+        return b.by_two > 7 ? (Shape){2, 2} : (Shape){4, 2};
+    int phases = b.work > 26 && b.by_three <= 8 ? 3 : 2;
+    return (Shape){b.lookups > 1 || b.by_two > 5 ? 2 : 3, phases};
+}
+
 static Shape best_shape(Loop *loop, const Machine *machine, bool even) {
-    int work = work_in(&loop->main), *alive = registers_alive(loop, machine);
-    for (int i = 0; i < loop->main.count; i++)
+    Body body = {work_in(&loop->main), .even = even};
+    for (int i = 0; i < loop->main.count; i++) {
         if (loop->main.items[i].action == DO_REPEAT)
             return (Shape){1, 1};
-    if (work > 200) // Here compile time counts for more.
-        return work > 600 ? (Shape){1, 1} : (Shape){2, 2};
-    if (work < 7)
+        body.lookups += loop->main.items[i].node->code == N_LOOKUP;
+    }
+    if (body.work < 7)
         return (Shape){4, 1};
-    int by_two = cut_into_phases(loop, alive, 2), by_three = cut_into_phases(loop, alive, 3);
-    if (machine->registers < 32)
-        return by_two <= 2 || (work >= 40 && by_two <= 7) ? (Shape){4, 2}
-               : by_two <= 4 && !even && work >= 15       ? (Shape){3, 2}
-                                                          : (Shape){2, 2};
-    if (even && work >= 15 && by_three <= 7)
-        return (Shape){4, 3};
-    if (work >= 55 || (work >= 35 && by_three > 9))
-        return (Shape){2, 3};
-    if (!even && by_three <= (work >= 20 ? 9 : 4))
-        return (Shape){3, 3};
-    return by_two <= 6 ? (Shape){4, 2} : (Shape){2, 3};
+    if (body.work > 200) // Here compile time counts for more.
+        return body.work > 600 ? (Shape){1, 1} : (Shape){2, 2};
+    int *alive = registers_alive(loop, machine);
+    body.by_two = cut_into_phases(loop, alive, 2);
+    body.by_three = cut_into_phases(loop, alive, 3);
+    return machine->registers < 32 ? shape_for_16_registers(body) : shape_for_32_registers(body);
 }
 
 void choose_tile(Loop *loop, const Machine *machine) {
