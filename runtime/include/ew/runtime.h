@@ -124,10 +124,10 @@ EW_API ew_status ew_broadcast_shape(const ew_view *views, int count, int *rank,
 EW_API ew_status ew_view_from_dlpack(const void *tensor, ew_view *view,
                                      int64_t strides[EW_MAX_RANK], ew_error *error);
 
-EW_API const char *ew_dtype_name(ew_dtype dtype);  /* "f32"; "?" for no dtype */
-EW_API ew_dtype ew_dtype_named(const char *name);  /* EW_NO_DTYPE for an unknown name */
-EW_API size_t ew_dtype_size(ew_dtype dtype);       /* bytes in one element */
-EW_API ew_dtype ew_param_dtype(ew_dtype dtype);    /* f32 for f16 and bf16, else dtype itself */
+EW_API const char *ew_dtype_name(ew_dtype dtype); /* "f32"; "?" for no dtype */
+EW_API ew_dtype ew_dtype_named(const char *name); /* EW_NO_DTYPE for an unknown name */
+EW_API size_t ew_dtype_size(ew_dtype dtype);      /* bytes in one element */
+EW_API ew_dtype ew_param_dtype(ew_dtype dtype);   /* f32 for f16 and bf16, else dtype itself */
 EW_API const char *ew_status_text(ew_status status);
 
 #ifdef __cplusplus
