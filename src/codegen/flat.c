@@ -50,6 +50,13 @@ void emit_flat_call(Backend *b, const Unit *unit, Value loop) {
     Value arguments[] = {LLVMGetParam(function, 0), operands, LLVMConstNull(b->pointer), i32(b, 0),
                          fault};
 
+    bool uses_floats = false;
+    for (int i = 0; i < b->targets.count; i++)
+        uses_floats |= unit->variants[i].loop.uses_floats;
+    if (!uses_floats) { // Reading the mode takes 5 ns on a Zen 5.
+        LLVMBuildRet(b->builder, call_function(b, loop, arguments, 5));
+        return;
+    }
     Value slot = stack_slot(b, b->i32, 4), mode = read_mode(b, slot);
     Value usual = is_arm(b) ? i64(b, 0) : i32(b, MXCSR_DEFAULT);
     Value controls = is_arm(b) ? mode : BUILD(b, And, mode, i32(b, ~MXCSR_FLAGS));

@@ -109,16 +109,25 @@ static void watch(Emitter *e, Value condition) {
 }
 
 // A float extreme starts at an infinity and skips NaN, which makes no ordering true.
-static void watch_extreme(Emitter *e, Node *ordering, int part) {
+static void watch_extreme(Emitter *e, const Instruction *it, int part) {
     Backend *b = e->b;
-    bool least = ordering->in[0]->varies;
-    Node *side = ordering->in[!least];
+    Node *ordering = it->node, *sides[3];
+    reads_of(it, sides);
+    bool least = sides[0]->varies;
+    Node *side = sides[!least];
     Value x = vector_of(e, side, part), *extreme = slots_of(e, ordering);
-    if (is_float(side->type)) {
+    Node step = {it->action == DO_WATCH_SIZE ? N_MAX_MAGNITUDE
+                 : least                     ? N_MIN
+                                             : N_MAX,
+                 side->type, .in = {side, side}};
+    if (it->action == DO_WATCH_SIZE) {
+        *extreme = part || e->loop->parts == 1
+                       ? emit_operation(b, &step, (Value[]){x, part ? *extreme : x})
+                       : x;
+    } else if (is_float(side->type)) {
         Value start = LLVMConstReal(scalar_type(b, side->type), least ? INFINITY : -INFINITY);
         *extreme = prefer_second(b, least, x, part ? *extreme : splat(b, start, e->loop->lanes));
     } else {
-        Node step = {least ? N_MIN : N_MAX, side->type, .in = {side, side}};
         *extreme = part ? emit_operation(b, &step, (Value[]){x, *extreme}) : x;
     }
     if (part + 1 < e->loop->parts)
@@ -167,7 +176,8 @@ void emit_instruction(Emitter *e, const Instruction *it, int part) {
     case DO_RARE: slots_of(e, node)[part] = emit_rare(e, it); break;
     case DO_REPEAT: slots_of(e, node)[part] = emit_repeat(e, it); break;
     case DO_WATCH: watch(e, vector_of(e, node, part)); break;
-    case DO_WATCH_EXTREME: watch_extreme(e, node, part); break;
+    case DO_WATCH_EXTREME:
+    case DO_WATCH_SIZE: watch_extreme(e, it, part); break;
     case DO_CHECK: emit_check(e, it); break;
     case DO_STORE: store_edge(&e->memory, it->operand, vector_of(e, node, 0)); break;
     }

@@ -5,14 +5,15 @@
 #include <string.h>
 
 static const Target TARGETS[] = {
-    [AVX2] = {"x86-64-v3", "x86_64-unknown-linux-gnu", "x86-64-v3", AVX2, {32, 16, false}, {0}},
+    [AVX2] =
+        {"x86-64-v3", "x86_64-unknown-linux-gnu", "x86-64-v3", AVX2, {32, 16, false, false}, {0}},
     [AVX512] = {"x86-64-v4",
                 "x86_64-unknown-linux-gnu",
                 "x86-64-v4",
                 AVX512,
-                {64, 32, true},
+                {64, 32, true, true},
                 {true, true}},
-    [NEON] = {"aarch64", "aarch64-unknown-linux-gnu", "generic", NEON, {16, 32, false}, {0}},
+    [NEON] = {"aarch64", "aarch64-unknown-linux-gnu", "generic", NEON, {16, 32, false, false}, {0}},
 };
 
 #ifdef __x86_64__

@@ -21,6 +21,7 @@ typedef enum {
     DO_REPEAT,        // `body` computes the next state of `node`
     DO_WATCH,         // the condition `node`
     DO_WATCH_EXTREME, // the ordering `node`, tested once on the extreme of its varying side
+    DO_WATCH_SIZE,    // likewise `bound < abs(x)`, without computing abs(x)
     DO_CHECK,         // fails at the first lane where `node` is true, with that lane's `fault`
     DO_STORE,         // `node` to `operand`
 } Action;
@@ -53,7 +54,8 @@ static inline bool is_free(const Instruction *it) {
 // What the schedule needs to know of a target.
 typedef struct {
     int vector_bytes, registers;
-    bool has_masks; // comparisons give bits in registers of their own
+    bool has_masks;      // comparisons give bits in registers of their own
+    bool has_magnitudes; // MAX_MAGNITUDE is an instruction
 } Machine;
 
 typedef struct {
@@ -65,7 +67,7 @@ typedef struct {
     int cost;         // as in ew_kernel
     bool dealt;       // each pair of parts holds the even and the odd elements of its span
     bool has_repeats; // as in ew_loop
-    bool fails_per_element;
+    bool fails_per_element, uses_floats;
 } Loop;
 
 // Leaves nothing in the loops that is the same for every element.
@@ -89,9 +91,8 @@ int cut_into_phases(Loop *loop, const int *alive, int phases);
 // Sets the lanes, parts, phases and cost from the main loop, and pairs its narrowings.
 void choose_tile(Loop *loop, const Machine *machine);
 
-// Which of a node's operands an instruction reads itself, as a bit for each; bit 3 is the node.
-unsigned operands_read(const Instruction *instruction);
-enum { READS_NODE = 8 };
+// Lists the values that an instruction reads outside its body, and returns how many.
+int reads_of(const Instruction *it, Node *values[3]);
 
 int cost_of(Node *node);
 

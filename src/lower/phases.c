@@ -3,15 +3,6 @@
 
 #include <stdlib.h>
 
-// The values that an instruction reads. Returns how many.
-static int reads_of(const Instruction *it, Node **values) {
-    int count = 0;
-    for (unsigned k = 0, reads = operands_read(it); k < 4; k++)
-        if (reads >> k & 1)
-            values[count++] = k == 3 ? it->node : it->node->in[k];
-    return count;
-}
-
 typedef struct {
     const Loop *loop;
     const Instruction **makers;

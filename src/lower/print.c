@@ -81,6 +81,10 @@ static void print_instruction(Printer *p, const Instruction *it, int depth) {
         fputs("watch extreme ", out);
         print_operation(p, node);
         break;
+    case DO_WATCH_SIZE:
+        print_value(p, "watch size of ", node->in[1]->in[0]);
+        print_value(p, node->code == N_LT ? " above " : " at least ", node->in[0]);
+        break;
     case DO_CHECK:
         print_value(p, "check not ", node);
         print_value(p, ", else fault ", it->fault);

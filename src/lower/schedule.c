@@ -1,8 +1,8 @@
 // Orders a program's nodes into the blocks of a loop.
 #include "lower/loop.h"
 
-#include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Context *context;
@@ -22,6 +22,7 @@ typedef struct {
 } Nodes;
 
 static void add(Scheduler *s, Block *block, Instruction instruction) {
+    s->loop->uses_floats |= is_float(instruction.node->type);
     PUSH(s->context, block->items, block->count, instruction);
 }
 
@@ -29,10 +30,24 @@ static bool is_loaded(const Scheduler *s, Node *node) {
     return s->operand_of[node->id] != 0;
 }
 
-static bool watches_extreme(const Scheduler *s, Node *node) {
-    return (node->code == N_LT || node->code == N_LE) && !is_loaded(s, node) &&
-           node->in[0]->varies != node->in[1]->varies &&
-           !(s->machine->has_masks && is_float(node->in[0]->type));
+// MAX_MAGNITUDE would lose a value to a signalling NaN, which arithmetic never gives.
+static bool is_size_of_result(const Scheduler *s, Node *node) {
+    Code code = node->code == N_ABS && !is_loaded(s, node) ? node->in[0]->code : N_ARGUMENT;
+    return code == N_ADD || code == N_SUB || code == N_MUL || code == N_FMA;
+}
+
+static Instruction cheapest_watch(const Scheduler *s, Node *node) {
+    Action action = DO_WATCH;
+    if ((node->code == N_LT || node->code == N_LE) && !is_loaded(s, node) && !s->ready[node->id] &&
+        node->in[0]->varies != node->in[1]->varies) {
+        bool real = is_float(node->in[0]->type);
+        if (real && s->machine->has_magnitudes && node->in[1]->varies &&
+            is_size_of_result(s, node->in[1]))
+            action = DO_WATCH_SIZE;
+        else if (!real || !s->machine->has_masks)
+            action = DO_WATCH_EXTREME;
+    }
+    return (Instruction){action, .node = node};
 }
 
 static void gather(Scheduler *s, Nodes *found, Node *node);
@@ -51,12 +66,10 @@ static void gather_watch(Scheduler *s, Nodes *found, Node *node) {
         return;
     }
     PUSH(s->context, found->items, found->count, node);
-    if (watches_extreme(s, node)) {
-        gather(s, found, node->in[0]);
-        gather(s, found, node->in[1]);
-    } else {
-        gather(s, found, node);
-    }
+    Instruction watch = cheapest_watch(s, node);
+    Node *reads[3];
+    for (int i = 0, count = reads_of(&watch, reads); i < count; i++)
+        gather(s, found, reads[i]);
 }
 
 // Finds what `node` needs that is not ready, short of slow arms and the bodies of repeats.
@@ -87,15 +100,9 @@ static void load(Scheduler *s, Block *block, Node *node) {
 
 // Loads come just before their first use.
 static void add_with_loads(Scheduler *s, Block *block, Instruction instruction) {
-    unsigned reads = operands_read(&instruction);
-    Node *node = instruction.node;
-    for (int i = 0; i < arity(node); i++)
-        if (reads >> i & 1)
-            load(s, block, node->in[i]);
-    if (reads & READS_NODE)
-        load(s, block, node);
-    if (instruction.action == DO_REPEAT)
-        load(s, block, node->in[0]->in[0]);
+    Node *reads[3];
+    for (int i = 0, count = reads_of(&instruction, reads); i < count; i++)
+        load(s, block, reads[i]);
     add(s, block, instruction);
 }
 
@@ -153,11 +160,8 @@ static void place(Scheduler *s, Block *block, Nodes roots, Nodes watches) {
             continue;
         if (needed[i] && !is_loaded(s, node))
             compute(s, block, node);
-        if (s->fast && s->watched[node->id] == WATCHED) {
-            bool extreme = !s->ready[node->id] && watches_extreme(s, node);
-            add_with_loads(s, block,
-                           (Instruction){extreme ? DO_WATCH_EXTREME : DO_WATCH, .node = node});
-        }
+        if (s->fast && s->watched[node->id] == WATCHED)
+            add_with_loads(s, block, cheapest_watch(s, node));
     }
 }
 
@@ -259,18 +263,24 @@ Loop schedule(const Program *program, const Machine *machine) {
     return loop;
 }
 
-unsigned operands_read(const Instruction *instruction) {
-    switch (instruction->action) {
+int reads_of(const Instruction *it, Node *values[3]) {
+    Node *node = it->node;
+    memcpy(values, node->in, sizeof node->in);
+    switch (it->action) {
+    case DO_LOAD: return 0;
     case DO_COMPUTE:
     case DO_PAIRS:
-    case DO_WATCH_EXTREME: return (1U << arity(instruction->node)) - 1;
-    case DO_FAST: return 4;
-    case DO_RARE: return 5;
+    case DO_WATCH_EXTREME: return arity(node);
+    case DO_FAST: values[0] = node->in[2]; return 1;
+    case DO_RARE: values[1] = node->in[2]; return 2;
+    case DO_REPEAT: values[0] = node->in[0]->in[0]; return 1;
+    case DO_WATCH_SIZE: values[1] = node->in[1]->in[0]; return 2;
     case DO_WATCH:
     case DO_CHECK:
-    case DO_STORE: return READS_NODE;
-    case DO_LOAD:
-    case DO_REPEAT: return 0;
+    case DO_STORE:
+        values[0] = node;
+        values[1] = it->fault;
+        return it->fault ? 2 : 1;
     }
     __builtin_unreachable();
 }

@@ -142,7 +142,7 @@ Node *simplify(Graph *g, Node *node) {
     Node *a = node->in[0], *b = node->in[1];
     bool exact = !is_float(a->type);
     switch ((int)node->code) {
-    case N_ADD: return exact && is_exactly(b, 0) ? a : NULL;
+    case N_ADD: return is_exactly(b, exact ? 0 : 1ULL << (bits_of(a->type) - 1)) ? a : NULL;
     case N_SUB:
     case N_XOR:
     case N_SHL:

@@ -45,9 +45,9 @@ static void pair_narrowings(Loop *loop, int size) {
         Instruction *it = &loop->main.items[i];
         if (it->action == DO_COMPUTE && narrows(it->node, size) && !used[it->node->id])
             it->action = DO_PAIRS;
-        for (unsigned k = 0, reads = operands_read(it); k < 3; k++)
-            if (reads >> k & 1)
-                used[it->node->in[k]->id] = true;
+        Node *reads[3];
+        for (int k = it->action == DO_STORE ? 0 : reads_of(it, reads); k-- > 0;)
+            used[reads[k]->id] = true;
     }
 }
 

@@ -44,20 +44,16 @@ static void verify_block(const Loop *loop, const Block *block, bool *defined, bo
     for (int i = 0; i < block->count; i++) {
         const Instruction *it = &block->items[i];
         Node *node = it->node;
-        unsigned reads = operands_read(it);
-        for (int k = 0; k < 3; k++)
-            assert(!(reads >> k & 1) || has(defined, node->in[k]));
-        assert(!(reads & READS_NODE) || has(defined, node));
-        assert(!it->fault || has(defined, it->fault));
+        Node *reads[3];
+        for (int k = reads_of(it, reads); k-- > 0;)
+            assert(has(defined, reads[k]));
         assert(!stored || it->action == DO_STORE);
         assert(!i || it[-1].phase <= it->phase);
         stored = it->action == DO_STORE;
         if (it->action == DO_LOAD || it->action == DO_STORE)
             assert(loop->program.operands[it->operand].node == node);
-        if (it->action == DO_REPEAT) {
-            assert(has(defined, node->in[0]->in[0]));
+        if (it->action == DO_REPEAT)
             defined[node->in[0]->id] = true;
-        }
         if (it->action == DO_RARE || it->action == DO_REPEAT) {
             verify_block(loop, &it->body, defined, per_element);
             assert(has(defined, node->in[1]));
