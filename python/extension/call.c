@@ -242,7 +242,7 @@ static bool make_results(Call *call, const ew_signature *signature, const PyArra
     if (rank < 0 && ew_broadcast_shape(call->views, first, &rank, broadcast, &error) != EW_OK)
         return raise_error(&error);
     for (int i = first; i < call->count; i++) {
-        if (call->arrays[i])
+        if (call->arrays[i]) // NOLINT(*uninitialized.Branch): `first` is not negative
             continue;
         ew_dtype dtype = signature->arguments[i].dtype;
         call->is_foreign |= dtype == EW_BF16 && !call->bf16_descr;
@@ -294,7 +294,8 @@ static bool run_without_gil(Call *call, const ew_call_options *options) {
 
 static bool run(Call *call) {
     ew_call_options options = {.threads = thread_limit};
-    if (PyArray_SIZE(call->arrays[call->count - 1]) >= ELEMENTS_WITHOUT_GIL)
+    PyArrayObject *out = call->arrays[call->count - 1];
+    if (out && PyArray_SIZE(out) >= ELEMENTS_WITHOUT_GIL)
         return run_without_gil(call, &options);
     ew_error error;
     return ew_call(call->kernel, call->views, call->count, &options, &error) == EW_OK ||

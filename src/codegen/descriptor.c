@@ -29,7 +29,7 @@ static Value numbers(Backend *b, const void *data, size_t size) {
 }
 
 static Value array(Backend *b, Value *items, int count) {
-    if (!count)
+    if (count < 1)
         return LLVMConstNull(b->pointer);
     return private_constant(b, LLVMConstArray2(LLVMTypeOf(items[0]), items, count));
 }

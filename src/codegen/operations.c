@@ -13,7 +13,7 @@ Value per_register(Backend *b, Node *node, const Value *x, PerRegister *emit) {
     int count = lanes > full ? lanes / full : 1;
     Value results[8];
     for (int i = 0; i < count; i++) {
-        Value pieces[3];
+        Value pieces[3] = {0};
         for (int k = 0; k < arity(node); k++)
             pieces[k] = pick_lanes(b, x[k], NULL, i * full, 1, full);
         results[i] = emit(b, node, pieces);

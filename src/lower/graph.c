@@ -27,7 +27,7 @@ static bool same(Node *a, Node *b) {
 static Node **bucket_of(const Graph *g, Node *node) {
     const uint64_t mixer = 0x9e3779b97f4a7c15;
     uint64_t hash = (node->bits ^ node->bits >> 32) * mixer + node->code * 16ULL + node->type;
-    for (int i = 0; i < arity(node); i++)
+    for (int i = 0; i < arity(node); i++) // NOLINTNEXTLINE(*NullDereference): a leaf has arity 0
         hash = hash * mixer + node->in[i]->id;
     hash = (hash + (node->table ? node->table->number : 0)) * mixer;
     for (hash >>= 32;; hash++) {
@@ -52,7 +52,7 @@ static bool out_of_order(Node *a, Node *b) {
 }
 
 Node *intern(Graph *g, struct Node node) {
-    if (CODE_INFO[node.code].commutes && out_of_order(node.in[0], node.in[1])) {
+    if (node.in[1] && CODE_INFO[node.code].commutes && out_of_order(node.in[0], node.in[1])) {
         Node *first = node.in[0];
         node.in[0] = node.in[1];
         node.in[1] = first;
@@ -65,6 +65,7 @@ Node *intern(Graph *g, struct Node node) {
     if (*bucket)
         return *bucket;
     for (int i = 0; i < arity(&node); i++) {
+        // NOLINTNEXTLINE(*NullDereference): a leaf has arity 0
         node.varies |= node.in[i]->varies;
         node.inputs |= node.in[i]->inputs;
     }

@@ -96,9 +96,9 @@ static Node *rewrite(Narrower *n, Node *node) {
         return exact_bits(n, node);
     if (!node->varies || node->code == N_ARGUMENT)
         return bits_of(node->type) <= 16 ? node : NULL;
-    Node *x[3] = {0};
-    for (int i = 0; i < arity(node); i++)
-        x[i] = narrow(n, node->in[i]);
+    Node *x[3];
+    for (int i = 0; i < 3; i++)
+        x[i] = i < arity(node) ? narrow(n, node->in[i]) : node;
     if (!n->possible)
         return NULL;
     if (node->code == N_FROM_F16 || node->code == N_FROM_BF16)
