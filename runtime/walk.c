@@ -15,7 +15,7 @@ enum {
     ROW_MULTIPLE = 64,    // elements; such rows need no masked tail and keep their alignment
     SHORT_ROW = 64,       // shorter rows are joined, even if that takes copies
     MEDIUM_ROW = 512,     // shorter rows are joined if that takes none
-    STREAMED_ROW = 256,   // shorter rows have too few whole cache lines to stream
+    STREAMED_ROW = 256,   // shorter rows have too few whole cache lines to stream, so they join
 };
 
 typedef enum { ACCESS_DIRECT, ACCESS_GATHER, ACCESS_SCATTER, ACCESS_DISCARD } Access;
@@ -97,7 +97,8 @@ static void choose_rows(Walk *walk) {
     walk->inner = 1;
     for (; rank < nest->rank; rank++) {
         int64_t row = walk->inner * nest->shape[rank - 1];
-        if (row >= (joins_freely(nest, rank) ? MEDIUM_ROW : SHORT_ROW))
+        int64_t enough = walk->mode.stream ? STREAMED_ROW : SHORT_ROW;
+        if (row >= (joins_freely(nest, rank) ? MEDIUM_ROW : enough))
             break;
         walk->inner = row;
     }
