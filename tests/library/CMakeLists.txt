@@ -28,7 +28,7 @@ target_compile_definitions(library_trial PRIVATE
 set_source_files_properties(every_f32.c PROPERTIES COMPILE_OPTIONS
     "-O3;-march=native;-fno-trapping-math")
 
-add_executable(ew-sweep sweep.c)
+add_executable(ew-sweep fingerprint.c sweep.c)
 target_link_libraries(ew-sweep PRIVATE library_trial)
 add_executable(ew-reference reference.c)
 target_link_libraries(ew-reference PRIVATE ew::ew)

@@ -14,10 +14,11 @@ static const char USAGE[] =
     "sampled\n"
     "  --file FILE.ew  use this file's kernels in place of the library's of the same names\n"
     "  --rows          print tab-separated rows: function, type, target, ULP, input, faults\n"
+    "  --fingerprint   print checksums that change with a function's definition or results\n"
     "  --list          print the functions' names\n";
 
 typedef struct {
-    bool full, rows;
+    bool full, rows, fingerprint;
     int64_t samples;
     const char *types, *targets;
     ew_module *module;
@@ -65,12 +66,15 @@ static bool sweep(const Truth *truth, const Options *options) {
         Trial *trial = open_trial(truth, options->module, type, options->targets);
         bool swept = type == EW_F32 && trial->batch.input_count == 1;
         try_samples(trial, swept ? options->samples / 4 : options->samples);
-        if (swept)
+        if (swept && !options->fingerprint)
             try_every_f32(trial, options->full ? 1 : 31);
+        if (options->fingerprint)
+            printf("%016llx\n", (unsigned long long)fingerprint(trial, options->module));
         if (options->rows)
             print_rows(trial);
-        if (!options->rows || trial->faults)
-            print_trial(options->rows ? stderr : stdout, trial);
+        bool for_scripts = options->fingerprint || options->rows;
+        if (!for_scripts || trial->faults)
+            print_trial(for_scripts ? stderr : stdout, trial);
         fflush(stdout);
         passed &= trial->faults == 0;
         close_trial(trial);
@@ -80,10 +84,15 @@ static bool sweep(const Truth *truth, const Options *options) {
 
 int main(int argc, char **argv) {
     static const struct option OPTIONS[] = {
-        {"full", no_argument, NULL, 'F'},       {"samples", required_argument, NULL, 's'},
-        {"type", required_argument, NULL, 't'}, {"target", required_argument, NULL, 'T'},
-        {"file", required_argument, NULL, 'f'}, {"rows", no_argument, NULL, 'r'},
-        {"list", no_argument, NULL, 'l'},       {0},
+        {"full", no_argument, NULL, 'F'},
+        {"samples", required_argument, NULL, 's'},
+        {"type", required_argument, NULL, 't'},
+        {"target", required_argument, NULL, 'T'},
+        {"file", required_argument, NULL, 'f'},
+        {"rows", no_argument, NULL, 'r'},
+        {"fingerprint", no_argument, NULL, 'p'},
+        {"list", no_argument, NULL, 'l'},
+        {0},
     };
     Options options = {.types = "f16,bf16,f32,f64"};
     for (int letter; (letter = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) {
@@ -94,6 +103,7 @@ int main(int argc, char **argv) {
         case 'T': options.targets = optarg; break;
         case 'f': options.module = read_module(optarg); break;
         case 'r': options.rows = true; break;
+        case 'p': options.fingerprint = true; break;
         case 'l':
             for (int i = 0; i < TRUTH_COUNT; i++)
                 puts(TRUTHS[i].name);

@@ -106,8 +106,11 @@ void judge_batch(Trial *trial) {
         for (int input = 0; input < batch->input_count; input++)
             x[input] = load_real(trial->type, batch->inputs[input], i);
         Expected expected = expect(trial, x, truth_quick(trial->truth, trial->type, x));
-        for (int build = 0; build < trial->build_count; build++)
-            judge_against(trial, build, x, load_real(trial->type, results[build], i), expected);
+        for (int build = 0; build < trial->build_count; build++) {
+            double got = load_real(trial->type, results[build], i);
+            judge_against(trial, build, x, got, expected);
+            mix(&trial->checksum, isnan(got) ? 1 : bits_of_real(EW_F64, got));
+        }
     }
     trial->tried += batch->length;
     batch->length = 0;

@@ -32,8 +32,14 @@ typedef struct {
     Build builds[MAX_TARGETS];
     Tally tallies[MAX_TARGETS];
     int64_t tried, faults;
+    uint64_t checksum; // of the results of every batch judged
     Batch batch;
 } Trial;
+
+static inline void mix(uint64_t *sum, uint64_t value) {
+    *sum = (*sum ^ value) * 0x9e3779b97f4a7c15;
+    *sum ^= *sum >> 32;
+}
 
 // The kernel has the truth's name, in `module` or else the library. `only` is as in open_builds.
 Trial *open_trial(const Truth *truth, const ew_module *module, Type type, const char *only);
@@ -52,6 +58,9 @@ void try_samples(Trial *trial, int64_t count);
 
 // Each `stride`th block of the f32 inputs of a function of one input, at the param's default.
 void try_every_f32(Trial *trial, int stride);
+
+// Changes with the kernel's definition, its helpers' included, and with any result seen so far.
+uint64_t fingerprint(const Trial *trial, const ew_module *module);
 
 // One line for each target's worst error, and one for each kind of fault.
 void print_trial(FILE *out, const Trial *trial);
