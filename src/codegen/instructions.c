@@ -15,15 +15,16 @@ static Value carry(Emitter *e, const Instruction *maker, int part) {
     bool widened = node->type == EW_BOOL && !b->target->machine.has_masks;
     Type type =
         widened ? integer_type(8 * b->target->machine.vector_bytes / lanes, true) : node->type;
-    Value nothing =
-        LLVMConstNull(vector_type(b, type, maker->action == DO_PAIRS ? 2 * lanes : lanes));
+    int count = maker->action == DO_PAIRS ? 2 * lanes : lanes;
+    // Until a tile arrives, it is a value that no phase can trap on: an integer may be a divisor.
+    Value filler = splat_bits(b, type, is_integer(node->type), count);
     Label current = here(b);
     LLVMPositionBuilder(b->builder, e->top, LLVMGetFirstInstruction(e->top));
-    Value phi = new_phi(b, nothing, e->entrance);
+    Value phi = new_phi(b, filler, e->entrance);
     move_to(b, current);
     PUSH(b->context, e->carries, e->carry_count,
          {phi, node, part, (int)(e->phase - e->phases) - 1});
-    return widened ? BUILD(b, ICmp, LLVMIntSLT, phi, nothing) : phi;
+    return widened ? BUILD(b, ICmp, LLVMIntSLT, phi, filler) : phi;
 }
 
 Value vector_of(Emitter *e, Node *node, int part) {

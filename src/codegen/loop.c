@@ -121,7 +121,7 @@ static void emit_main_loop(Emitter *e, Value first, Value n, Value streaming, Ha
         if (!phase->calm)
             continue;
         Value held = any_lane(b, BUILD(b, Not, phase->calm));
-        if (p > 0) // Until a tile reaches it, a phase works on zeros.
+        if (p > 0) // Until a tile reaches it, a phase works on filler.
             held =
                 BUILD(b, And, held, is_less(b, first, BUILD(b, Add, pending, tiles(e, count - p))));
         alarm = BUILD(b, Or, alarm, held);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LENGTH = 1100, ROUNDS = 6, MOST = MOST_ARGUMENTS + MOST_OUTPUTS + EW_MAX_TEMPORARIES };
+enum { LENGTH = 1104, ROUNDS = 7, MOST = MOST_ARGUMENTS + MOST_OUTPUTS + EW_MAX_TEMPORARIES };
 
 typedef struct {
     const Program *program;
@@ -15,7 +15,7 @@ typedef struct {
     ew_view views[MOST];
     int64_t length;
     uint64_t expected[MOST_OUTPUTS][LENGTH];
-    unsigned char data[MOST][8 * LENGTH];
+    _Alignas(64) unsigned char data[MOST][8 * LENGTH];
 } Trial;
 
 static uint64_t element(const ew_view *view, int64_t index) {
@@ -25,14 +25,14 @@ static uint64_t element(const ew_view *view, int64_t index) {
     return bits;
 }
 
-static void draw(Trial *t, bool params, bool tame, int64_t index) {
+static void draw(Trial *t, bool singles, bool tame, int64_t index) {
     for (int i = 0; i < t->program->argument_count; i++) {
         const Expr *argument = t->program->arguments[i];
-        if ((argument->op[0] == 'p') != params)
+        if ((t->views[i].rank == 0) != singles)
             continue;
         t->row[i] = random_number(&t->seed, argument->type, tame);
         uint64_t bits = encoded(argument->type, t->row[i]);
-        if (argument->type == EW_BOOL && bits && !params)
+        if (argument->type == EW_BOOL && bits && argument->op[0] != 'p')
             bits = 1 + next_random(&t->seed) % 255;
         if (isnan(t->row[i].real)) { // quiet, signalling, or with every bit set
             uint64_t infinity = encoded(argument->type, (Number){.real = INFINITY});
@@ -88,19 +88,20 @@ static bool values_agree(Trial *t, const ew_kernel *kernel) {
     return outputs_agree(t, kernel);
 }
 
-// The stages that broadcasts use, run here at full size.
+// The loop, or the stages that broadcasts use, called directly and with streaming stores.
 static bool stages_agree(Trial *t, const ew_kernel *kernel) {
     const Program *p = t->program;
     const ew_staging *staging = kernel->staging ? kernel->staging(kernel) : NULL;
-    if (!staging)
-        return true;
+    ew_stage whole = {kernel->loop, NULL, .operand_count = p->argument_count + p->output_count};
+    ew_staging unstaged = {&whole, .stage_count = 1};
+    staging = staging ? staging : &unstaged;
     memset(t->data[p->argument_count], 0x55, p->output_count * sizeof *t->data);
     for (int s = 0; s < staging->stage_count; s++) {
         const ew_stage *stage = &staging->stages[s];
         void *operands[MOST];
         float carried[MOST];
         for (int i = 0; i < stage->operand_count; i++) {
-            int k = stage->operands[i];
+            int k = stage->operands ? stage->operands[i] : i;
             operands[i] = t->data[k];
             if (k < p->argument_count && !t->views[k].rank &&
                 ew_param_dtype(t->views[k].dtype) == EW_F32) {
@@ -109,7 +110,7 @@ static bool stages_agree(Trial *t, const ew_kernel *kernel) {
             }
         }
         ew_fault fault = {0};
-        ew_status status = stage->loop(t->length, operands, NULL, 0, &fault);
+        ew_status status = stage->loop(t->length, operands, NULL, true, &fault);
         if (status != EW_OK)
             return complain(t, 0, "a stage's status", status, EW_OK);
     }
@@ -141,18 +142,20 @@ bool agrees_with_reference(const Program *p, const ew_kernel *kernel) {
     Trial *t = &trial;
     t->program = p;
     t->seed = p->seed;
-    for (int i = 0; i < p->argument_count + p->output_count; i++) {
-        const Expr *e = i < p->argument_count ? p->arguments[i] : p->outputs[i - p->argument_count];
-        bool is_param = i < p->argument_count && e->op[0] == 'p';
-        t->views[i] = (ew_view){t->data[i], e->type, !is_param, &t->length, NULL};
-    }
     for (int round = 0; round < ROUNDS; round++) {
+        bool broadcasts = round == ROUNDS - 1 && p->argument_count > 1; // its first input
+        for (int i = 0; i < p->argument_count + p->output_count; i++) {
+            const Expr *e =
+                i < p->argument_count ? p->arguments[i] : p->outputs[i - p->argument_count];
+            bool single = (i < p->argument_count && e->op[0] == 'p') || (broadcasts && i == 0);
+            t->views[i] = (ew_view){t->data[i], e->type, !single, &t->length, NULL};
+        }
         draw(t, true, round < 2, 0);
         t->length = 0;
         for (int tries = round ? 2 * LENGTH / 3 : 0; tries < LENGTH; tries++)
             t->length += draw_element(t, round % 3 == 0, t->length) == EW_OK;
-        if (t->length &&
-            !(values_agree(t, kernel) && stages_agree(t, kernel) && failures_agree(t, kernel)))
+        if (t->length && !(values_agree(t, kernel) && (broadcasts || stages_agree(t, kernel)) &&
+                           failures_agree(t, kernel)))
             return false;
     }
     return true;

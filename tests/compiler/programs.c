@@ -118,6 +118,18 @@ static void all_operations(Program *p, ew_dtype type, int form, bool failing) {
         output(p, add(p, (Expr){COMPARISONS[i], EW_BOOL, .in = {a, b ? b : literal(p, type)}}));
 }
 
+// All ones make a dividend that is always large, which puts the exact division in the main loop.
+static void divisions_of_all_ones(Program *p, ew_dtype type, int padding) {
+    const Expr *b = argument(p, "input", type), *sum = b;
+    const Expr *ones = add(p, (Expr){"literal", type, .literal.whole = wrapped(type, -1)});
+    for (int i = 0; i < padding; i++)
+        sum = apply(p, i % 2 ? "*" : "^", WRAP, sum, i % 2 ? b : ones);
+    const Expr *quotient = apply(p, "//", WRAP, ones, sum);
+    for (int i = 0; i < 4; i++)
+        quotient = apply(p, i % 2 ? "*" : "+", WRAP, quotient, b);
+    output(p, quotient);
+}
+
 // Only what can be done on the bits of a half type.
 static void sign_and_order(Program *p, ew_dtype type) {
     const Expr *a = argument(p, "input", type), *b = argument(p, "input", type);
@@ -192,7 +204,7 @@ static const Expr *random_expr(Program *p, ew_dtype type, int depth) {
     return add(p, e);
 }
 
-enum { UNCHECKED_KINDS = 8, KINDS = UNCHECKED_KINDS + COUNT(CHECKABLE) + TYPE_COUNT };
+enum { UNCHECKED_KINDS = 8, KINDS = UNCHECKED_KINDS + COUNT(CHECKABLE) + TYPE_COUNT + 1 };
 
 int systematic_count(void) {
     return KINDS * TYPE_COUNT;
@@ -213,6 +225,8 @@ void make_program(Program *p, int number) {
         output(p, apply(p, CHECKABLE[op], CHECK, a, argument(p, "input", type)));
     } else if (to >= 0 && to < TYPE_COUNT) {
         output(p, add(p, (Expr){"cast", EW_BOOL + to, CHECK, .in = {argument(p, "input", type)}}));
+    } else if (to >= TYPE_COUNT && kind < KINDS) {
+        divisions_of_all_ones(p, EW_U64, type);
     } else {
         for (int i = below(&p->seed, 2); i < 2; i++)
             output(p, random_expr(p, i ? type : random_type(p), 4));
