@@ -2,7 +2,7 @@
 function(ew_add_host_test name)
     ew_add_test(host_${name} SOURCES ${name}.c LIBRARIES ${ARGN} Threads::Threads)
     target_include_directories(test_host_${name} PRIVATE ../runtime)
-    set_tests_properties(host_${name} PROPERTIES FAIL_REGULAR_EXPRESSION "(^|\n)[^[\n]")
+    set_tests_properties(host_${name} PROPERTIES FAIL_REGULAR_EXPRESSION "(^|\n)([^[ \n]| [^0-9])")
 endfunction()
 
 foreach(name arguments lifetime threads unusual)

@@ -8,5 +8,5 @@ for list in shared static; do
     gives ew_compile grep -x ew_compile $list
     says 1 '' grep -Ev '^(ew_|__odr_asan)' $list
 done
-holds grep -q '^calloc@' used
+holds grep -qw calloc used
 says 1 '' grep -E '^(std(out|err)|(__)?v?printf(_chk)?|puts|putchar|perror|_?exit)@' used

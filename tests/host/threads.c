@@ -121,9 +121,14 @@ TEST(a_deep_source_needs_no_deep_stack) {
     assert_all_succeed(compile_a_deep_sum);
 }
 
+// Cancellation would leave AddressSanitizer's marks on an inlined function's locals.
+__attribute__((noinline)) static void compile_once(void) {
+    successes += compiles_and_adds(1);
+}
+
 static void *compile_until_cancelled(void *unused) {
     for (;; pthread_testcancel())
-        successes += compiles_and_adds(1);
+        compile_once();
     return unused;
 }
 
