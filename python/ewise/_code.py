@@ -78,7 +78,12 @@ def specialise(
 
     def build(outs: bytes, types: str | None) -> object:
         stored = [(out.name, code) for out, code in zip(kernel.outputs, outs, strict=True) if code]
-        return _core.compile(kernel.module, kernel.name, (*operands, *stored), types)
+        try:
+            return _core.compile(kernel.module, kernel.name, (*operands, *stored), types)
+        except SyntaxError as error:
+            if option := re.search("unknown name '(out|dtype|shape)'", error.msg):
+                error.add_note(f"evaluate keeps the keyword {option[1]}= for itself; rename it")
+            raise
 
     if dtype is None or (isinstance(dtype, str) and "=" in dtype):
         return build(outs, dtype)

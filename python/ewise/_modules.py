@@ -108,6 +108,8 @@ def compile(source: str, name: str = "<source>") -> Module:
     """
     if not isinstance(source, str):
         raise TypeError(f"source is a str, not {type(source).__name__}; ewise.load reads a file")
+    if source.endswith(".ew") and "#" not in source:
+        raise ValueError(f"{source!r} is a file's name, not source; ewise.load reads a file")
     return parsed(source, name)
 
 

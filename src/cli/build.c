@@ -149,15 +149,6 @@ static const char *default_prefix(const char *object) {
     return isalpha((unsigned char)prefix[0]) ? prefix : text_of("ew_%s", prefix);
 }
 
-static Output *open_product(const char *path) {
-    const char *extension = path + strlen(without_extension(path));
-    if (strcmp(extension, ".ew") == 0 || strcmp(extension, ".c") == 0)
-        fail_usage("%s is named like a source file, and would be overwritten\n"
-                   "  help: write -o %s.o",
-                   path, without_extension(path));
-    return open_output(path);
-}
-
 // The header beside the object, unless a file that ew did not write has that name.
 static const char *default_header(const char *object) {
     struct stat status;
@@ -202,8 +193,8 @@ int build_command(const Arguments *arguments) {
                    find_word(options, "--prefix", default_prefix(path)),
                    find_word(options, "--target", NULL), &object, &header, &error),
           &error);
-    write_buffer(open_product(path), object);
-    write_buffer(open_product(header_path), header);
+    write_buffer(open_output(path), object);
+    write_buffer(open_output(header_path), header);
     commit_outputs();
     for (int i = 0; i < kernels.count; i++)
         ew_module_free(sources[i].module);

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 struct Output {
@@ -19,8 +20,9 @@ struct Output {
     char *volatile draft; // the temporary file, while it exists
     struct stat old;      // of what it replaces, or zeros
     bool replaces_input;
-    int fd;     // -1 for a pipe or device that is not open yet
-    char *data; // from map_output
+    bool is_exchanged; // with the old file, which then has the draft's name
+    int fd;            // -1 for a pipe or device that is not open yet
+    char *data;        // from map_output
     size_t size;
     bool data_is_file; // else it is still to be written
     Output *volatile next;
@@ -120,9 +122,18 @@ static void open_draft(Output *output) {
     fchmod(output->fd, exists ? output->old.st_mode & 0777 : 0666 & ~mask);
 }
 
+static void refuse_source_name(const char *path) {
+    const char *extension = strrchr(path, '.');
+    if (extension && (strcmp(extension, ".ew") == 0 || strcmp(extension, ".c") == 0))
+        fail_usage("%s is named like a source file, and would be overwritten\n"
+                   "  help: give the output a name that does not end in %s",
+                   path, extension);
+}
+
 Output *open_output(const char *path) {
     if (!path[0])
         fail_usage("an output's name is empty");
+    refuse_source_name(path);
     if (!first)
         drop_drafts_at_any_exit();
     Output *output = hold(1, sizeof *output), *volatile *last = &first;
@@ -146,9 +157,19 @@ Output *open_output(const char *path) {
     return output;
 }
 
+// A claim that cannot succeed would first take all the space that there is, from every program.
+static void require_room(const Output *output) {
+    struct statvfs disk;
+    if (fstatvfs(output->fd, &disk) == 0 && disk.f_blocks > 0 && disk.f_frsize > 0 &&
+        output->size / disk.f_frsize > disk.f_bfree)
+        fail_fault("cannot write %s: it takes %zu bytes, and its disk has %llu free", output->path,
+                   output->size, (unsigned long long)disk.f_bfree * disk.f_frsize);
+}
+
 char *map_output(Output *output, size_t size) {
     output->size = size;
     if (output->draft) {
+        require_room(output);
         errno = posix_fallocate(output->fd, 0, (off_t)size);
         require(errno == 0, output);
         output->data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
@@ -180,6 +201,33 @@ void protect_input(const char *path) {
             output->replaces_input |= output->draft && is_same_file(&input, &output->old);
 }
 
+static bool exchange(const Output *output) {
+    return renameat2(AT_FDCWD, output->draft, AT_FDCWD, output->target, RENAME_EXCHANGE) == 0;
+}
+
+// While another output may yet fail, the old file is kept, if the file system can exchange names.
+static bool put_in_place(Output *output) {
+    output->is_exchanged = output->next && output->old.st_mode && exchange(output);
+    if (!output->is_exchanged && rename(output->draft, output->target) != 0)
+        return false;
+    if (!output->is_exchanged)
+        output->draft = NULL;
+    return true;
+}
+
+static _Noreturn void take_back_and_fail(const Output *failed) {
+    const char *cause = strerror(errno), *left = "";
+    for (Output *output = first; output != failed; output = output->next) {
+        if (!output->target)
+            continue;
+        bool undone = output->is_exchanged ? exchange(output)
+                                           : !output->old.st_mode && unlink(output->target) == 0;
+        if (!undone)
+            left = text_of("%s\n  note: %s has its new contents", left, output->path);
+    }
+    fail_fault("cannot write %s: %s%s", failed->path, cause, left);
+}
+
 void commit_outputs(void) {
     for (Output *output = first; output; output = output->next) {
         write_output(output, output->data, output->data_is_file ? 0 : output->size);
@@ -187,9 +235,11 @@ void commit_outputs(void) {
         require(close(output->fd) == 0, output);
     }
     holding = true;
-    for (Output *output = first; output; output = output->next) {
-        require(!output->draft || rename(output->draft, output->target) == 0, output);
+    for (Output *output = first; output; output = output->next)
+        if (output->draft && !put_in_place(output))
+            take_back_and_fail(output);
+    drop_drafts();
+    for (Output *output = first; output; output = output->next)
         output->draft = NULL;
-    }
     release_signals();
 }

@@ -12,7 +12,7 @@ static bool is_plain_number(const Value *value) {
 static Term *settle_toward(const Scope *scope, const Value *value, Type type) {
     bool takes_it = is_flexible(value) && value->kind != VALUE_WEAK &&
                     in_set(value->leaning.allowed, type) &&
-                    (is_float(type) || value->leaning.preferred != EW_F64);
+                    (is_float(type) || (value->leaning.preferred != EW_F64 && !value->is_wide));
     return takes_it ? settle(scope, value, type) : settle_freely(scope, value);
 }
 
@@ -36,7 +36,7 @@ Value *infer_cast(Scope *scope, const Expr *cast) {
     if (term->kind == TERM_CONSTANT && term->type == type && !is_half(type))
         return typed(scope, make_constant(scope, type, term->value, cast->span));
     Overflow overflow = scope->overflow;
-    if (value->kind == VALUE_WEAK && is_integer(term->type) && is_integer(type) && !overflow)
+    if (is_weak(value) && is_integer(term->type) && is_integer(type) && !overflow)
         overflow = CHECKED; // as a literal that does not fit is an error
     return typed(scope, make_conversion(scope, TERM_CAST, type, overflow, term, cast->span));
 }
@@ -66,7 +66,7 @@ static Value *infer_choice(Scope *scope, const Expr *call, TermKind kind) {
     Value *select =
         make_value(scope, (Value){VALUE_SELECT, join_leanings(arms, 2, SET_ANY), call->span,
                                   condition, .operands = arms, .term_kind = kind});
-    Type type = common_type(scope, arms, 2, SET_ANY, "choose between", call->span);
+    Type type = common_type(scope, arms, 2, "choose between", call->span);
     return type ? typed(scope, settle_select(scope, select, type)) : select;
 }
 

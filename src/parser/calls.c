@@ -80,6 +80,21 @@ static Leaning leaning_of_variable(const Scope *scope, const Value *call, int va
     return join_leanings(values, count, call->callee->variables[variable].allowed);
 }
 
+static bool is_library_quotient(Context *context, const Definition *function) {
+    const Statement *first = function->module->is_library ? body_of(context, function) : NULL;
+    return first && first->kind == STATEMENT_RETURN && first->results[0]->kind == EXPR_OP &&
+           first->results[0]->op == OP_DIV;
+}
+
+// NumPy gives sqrt(u8) the narrowest float that holds it, but divides integers in f64.
+Type promote_for(Context *context, const Definition *function, int variable, Type type) {
+    TypeSet allowed = function->variables[variable].allowed;
+    if (!type || in_set(allowed, type))
+        return type;
+    Type wider = promote_into(is_library_quotient(context, function) ? EW_F64 : type, allowed);
+    return wider ? wider : type;
+}
+
 // Leaves open the type variables that only flexible values are given for.
 static Value *bind_call(Scope *scope, const Definition *callee, const Expr *expr) {
     if (expr->type_count && expr->type_count != callee->variable_count)
@@ -93,10 +108,10 @@ static Value *bind_call(Scope *scope, const Definition *callee, const Expr *expr
     for (int i = 0; i < callee->variable_count; i++) {
         Value **values;
         int count = values_of_variable(scope, call, i, &values);
-        call->types[i] = expr->type_count
-                             ? resolve_type(expr->types[i], scope->types)
-                             : common_type(scope, values, count, callee->variables[i].allowed,
-                                           "mix", expr->span);
+        call->types[i] = expr->type_count ? resolve_type(expr->types[i], scope->types)
+                                          : common_type(scope, values, count, "mix", expr->span);
+        if (scope->promotes && !expr->type_count)
+            call->types[i] = promote_for(scope->context, callee, i, call->types[i]);
     }
     return call;
 }

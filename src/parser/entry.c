@@ -111,10 +111,7 @@ static Type type_from_operands(const Plan *plan, int variable, ew_role role, boo
 }
 
 static Type promoted(const Plan *plan, int variable, Type type) {
-    if (!type || !plan->request->promote)
-        return type;
-    Type wider = promote_into(type, plan->kernel->variables[variable].allowed);
-    return wider ? wider : type;
+    return plan->request->promote ? promote_for(plan->context, plan->kernel, variable, type) : type;
 }
 
 static Type choose_type(const Plan *plan, int variable) {
@@ -141,8 +138,10 @@ static Type choose_type(const Plan *plan, int variable) {
         if (in_set(allowed, choices[i]))
             return choices[i];
         if (choices[i])
-            REFUSE(plan, EW_ERROR_TYPE, "'%s' is for %s, not %s\nit is %s", kernel->name,
-                   set_text(plan->context, allowed), type_name(choices[i]), kernel->signature.text);
+            REFUSE(plan, EW_ERROR_TYPE,
+                   "'%s' is for %s, not %s\nuse another type, such as %s; it is %s", kernel->name,
+                   set_text(plan->context, allowed), type_name(choices[i]),
+                   type_name(usual_type(allowed)), kernel->signature.text);
     }
     if (!in_set(allowed, EW_F32) && (allowed & (allowed - 1)))
         REFUSE(plan, EW_ERROR_TYPE,
@@ -173,22 +172,22 @@ static void bind_argument(const Plan *plan, Scope *scope, int index, ew_argument
     const ew_operand *operand = plan->operands[index];
     bool is_expression = plan->kernel->module->is_expression;
     Type type = described->dtype;
-    bool is_weak = argument->weak;
-    if (operand && (argument->role == EW_INPUT || (is_weak && operand->weak))) {
-        is_weak = operand->weak;
-        bool fits = is_weak && operand->dtype != EW_BOOL
+    bool is_lone = argument->weak;
+    if (operand && (argument->role == EW_INPUT || (is_lone && operand->weak))) {
+        is_lone = operand->weak;
+        bool fits = is_lone && operand->dtype != EW_BOOL
                         ? promote_weakly(type, operand->dtype) == type
                         : operand->dtype == type || (plan->request->promote &&
                                                      promote_types(operand->dtype, type) == type);
-        if (!fits && !(is_weak && is_expression))
+        if (!fits && !(is_lone && is_expression))
             fail_for_operand(plan, operand, type);
         take_as(described, operand->dtype);
-        described->role = is_weak ? EW_PARAM : EW_INPUT;
+        described->role = is_lone ? EW_PARAM : EW_INPUT;
     }
     Term *local = make_local(scope, described->dtype, index, argument->span);
-    Value *value = is_weak ? weak(scope, local) : typed(scope, local);
+    Value *value = is_lone ? weak(scope, local) : typed(scope, local);
     bind_name(scope, argument->name,
-              is_weak && is_expression ? value : typed(scope, settle(scope, value, type)));
+              is_lone && is_expression ? value : typed(scope, settle(scope, value, type)));
 }
 
 static const void *store_constant(Context *context, Constant constant, Type type) {
@@ -213,11 +212,21 @@ static void convert_result(const Plan *plan, const Scope *scope, int index,
     Type type = described->dtype = (*result)->type;
     if (!operand || operand->dtype == type)
         return;
-    if (!plan->request->promote || !may_store(type, operand->dtype))
+    if (!plan->request->promote)
         fail_for_operand(plan, operand, type);
+    if (!may_store(type, operand->dtype)) {
+        plan->context->note = NULL;
+        REFUSE(plan, EW_ERROR_TYPE,
+               "the result '%s' is %s, which cannot be stored as %s\nask for %s, or cast it with "
+               "%s(...)",
+               operand->name, type_name(type), type_name(operand->dtype), type_name(type),
+               type_name(operand->dtype));
+    }
+    // What is checked or saturates must not wrap on its way into a narrower output.
+    Overflow overflow = (*result)->overflow;
     if (is_half(type))
         *result = make_conversion(scope, TERM_CAST, type, WRAPPING, *result, (*result)->span);
-    *result = settle(scope, typed(scope, *result), operand->dtype);
+    *result = make_conversion(scope, TERM_CAST, operand->dtype, overflow, *result, (*result)->span);
     take_as(described, operand->dtype);
 }
 

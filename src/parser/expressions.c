@@ -25,7 +25,8 @@ Value *share(const Scope *scope, Value *value, Steps *steps) {
     Binding *binding = NEW(scope->context, Binding, 1);
     binding->value = value;
     binding->steps = steps;
-    return make_value(scope, (Value){VALUE_LET, value->leaning, value->span, .binding = binding});
+    return make_value(scope, (Value){VALUE_LET, value->leaning, value->span,
+                                     .is_wide = value->is_wide, .binding = binding});
 }
 
 // A copy of a shared value that stands at the place of one use.

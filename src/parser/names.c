@@ -53,6 +53,8 @@ static const struct {
     {"M_PI", "pi"},
     {"PI", "pi"},
     {"M_E", "exp(1)"},
+    {"sum", "a + b; a kernel sees one element of each input, so nothing reduces an array"},
+    {"mean", "(a + b) / 2; a kernel sees one element of each input, so nothing reduces an array"},
     {"INFINITY", "inf"},
     {"Infinity", "inf"},
     {"Inf", "inf"},

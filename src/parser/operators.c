@@ -12,6 +12,11 @@ static bool is_comparison(Op op) {
     return op >= OP_LT && op <= OP_NE;
 }
 
+// Whether it may be done in floats in place of integers, at the cost of rounding.
+static bool is_alike_in_floats(Op op) {
+    return op <= OP_NEG && op != OP_FLOOR_DIV && op != OP_MOD;
+}
+
 static bool is_float_tool(Op op) {
     return op >= OP_SCALE && op <= OP_ROUGH_RSQRT;
 }
@@ -32,8 +37,7 @@ static void cast_innermost(const Scope *scope, const Term *term, uint32_t *at, T
     Span span = term->span;
     if (term->kind == TERM_CONSTANT || span.start < *at)
         return;
-    if (term->kind == TERM_OP && term->op <= OP_NEG && term->op != OP_FLOOR_DIV &&
-        term->op != OP_MOD) {
+    if (term->kind == TERM_OP && is_alike_in_floats(term->op)) {
         for (int i = 0; i < term->operand_count; i++)
             cast_innermost(scope, term->operands[i], at, parts);
         return;
@@ -43,7 +47,8 @@ static void cast_innermost(const Scope *scope, const Term *term, uint32_t *at, T
     *at = span.end;
 }
 
-static const char *division_help(const Scope *scope, Value *const *operands, Span span) {
+// The cure for a binary operation on integers that needs floats.
+static const char *float_help(const Scope *scope, Value *const *operands, Span span) {
     enum { LONGEST_REWRITE = 120 };
     Context *context = scope->context;
     Texts parts = {0};
@@ -52,9 +57,9 @@ static const char *division_help(const Scope *scope, Value *const *operands, Spa
         if (!is_flexible(operands[i]))
             cast_innermost(scope, operands[i]->term, &at, &parts);
     if (parts.count == 0)
-        return "\ncast the innermost operands to a float type, or round down with //";
+        return "\ncast the innermost operands to a float type";
     add_text(context, &parts, printable(context, span.source->text + at, span.end - at));
-    return format(context, "\nwrite %s, or round down with //", join(context, parts, ""));
+    return format(context, "\nwrite %s", join(context, parts, ""));
 }
 
 static _Noreturn void fail_for_operands(const Scope *scope, const Value *value, Type type) {
@@ -64,16 +69,35 @@ static _Noreturn void fail_for_operands(const Scope *scope, const Value *value, 
     const Value *first = value->operands[info->arity > 1 && is_flexible(value->operands[0])];
     const char *help = "";
     if (op == OP_DIV && is_integer(type))
-        help = division_help(scope, value->operands, value->span);
+        help = format(context, "%s, or round down with //",
+                      float_help(scope, value->operands, value->span));
     else if (op == OP_BIT_XOR)
         help = "\nfor a power, write **";
     else if (type == EW_BOOL)
         help = format(context, "\ncast it to a number, as in %s",
                       cast_text(scope, usual_type(info->operands), first->span));
     else if (op == OP_BIT_AND || op == OP_BIT_OR)
-        help = "\nit binds more tightly than a comparison, so put each comparison in ( )";
+        help = "\ncast to an integer type; to join comparisons, put each in ( )";
+    else if (is_float(type))
+        help = "\ncast to an integer type first, and the result back";
     TYPE_ERROR(scope, value->span, "'%s' is for %s, not %s%s", info->spelling,
                set_text(context, info->operands), type_name(type), help);
+}
+
+// As in 0.299 * red, where the cure is to cast the integer.
+static void refuse_float_beside_integer(const Scope *scope, const Value *value, Type type) {
+    const OpInfo *info = &OP_INFO[value->op];
+    if (info->arity != 2 || !is_integer(type) || !in_set(info->operands, EW_F32))
+        return;
+    for (int i = 0; i < 2; i++) {
+        const Value *operand = value->operands[i];
+        if (!is_flexible(operand) || (operand->leaning.allowed & SET_INT) ||
+            is_flexible(value->operands[!i]))
+            continue;
+        TYPE_ERROR(scope, operand->span, "%s is a float, where %s is needed%s, or use an integer",
+                   quote(scope->context, operand->span), type_name(type),
+                   float_help(scope, value->operands, value->span));
+    }
 }
 
 static void check_float_tool(const Scope *scope, Op op, Term *const *operands, Span span) {
@@ -137,6 +161,7 @@ Term *settle_op(const Scope *scope, const Value *value, Type type) {
     const OpInfo *info = &OP_INFO[op];
     if (!in_set(info->operands, type))
         fail_for_operands(scope, value, type);
+    refuse_float_beside_integer(scope, value, type);
     Term **operands = NEW(scope->context, Term *, info->arity);
     bool folds = is_integer(type) && !is_primitive(op) && !info->gives_bool;
     for (int i = 0; i < info->arity; i++) {
@@ -191,8 +216,8 @@ static bool may_not_fit(const Value *wide, const Value *narrow) {
     Constant unused;
     if (wide->kind == VALUE_NUMBER)
         return !wide->number.is_float && !number_as(wide->number, narrow->term->type, &unused);
-    if (wide->kind == VALUE_WEAK)
-        return is_integer(wide->term->type) && wide->term->type != narrow->term->type;
+    if (is_weak(wide))
+        return is_integer(wide->leaning.preferred) && wide->leaning.preferred != narrow->term->type;
     return !is_flexible(wide) && is_signed(wide->term->type) && narrow->term->type == EW_U64;
 }
 
@@ -225,12 +250,15 @@ static Value *apply_to_flexible(const Scope *scope, Value *value) {
         return typed(scope, make_constant(scope, EW_BOOL, (Constant){result.integer}, value->span));
     }
     // Run-time numbers combine in their own wide types, as constants do, and stay weak.
-    if (a->kind <= VALUE_WEAK && b->kind <= VALUE_WEAK &&
-        (a->kind == VALUE_WEAK || b->kind == VALUE_WEAK)) {
+    if ((is_weak(a) && (is_weak(b) || b->kind == VALUE_NUMBER)) ||
+        (a->kind == VALUE_NUMBER && is_weak(b))) {
         Type type = default_type(value->leaning);
         if (is_integer(type) && op <= OP_NEG && value->overflow == WRAPPING)
             value->overflow = CHECKED;
-        return weak(scope, settle_op(scope, value, type));
+        value->is_wide =
+            is_integer(type) && ((op == OP_POW && is_weak(b)) ||
+                                 (is_alike_in_floats(op) && (a->is_wide || b->is_wide)));
+        return value->is_wide ? value : weak(scope, settle_op(scope, value, type));
     }
     return info->gives_bool ? typed(scope, settle_op(scope, value, default_type(value->leaning)))
                             : value;
@@ -243,7 +271,7 @@ Value *apply_op(const Scope *scope, Op op, Value **operands, Span span) {
     for (int i = 0; i < info->arity && info->operands == SET_BOOL; i++)
         if (!is_flexible(operands[i]) && operands[i]->term->type != EW_BOOL)
             operands[i] = typed(scope, condition_of(scope, operands[i]));
-    Type type = common_type(scope, operands, info->arity, SET_ANY, verb_of(op), span);
+    Type type = common_type(scope, operands, info->arity, verb_of(op), span);
     if (!type)
         return apply_to_flexible(scope, value);
     return typed(scope, scope->promotes ? apply_as_numpy(scope, value, type)

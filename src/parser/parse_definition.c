@@ -44,6 +44,8 @@ static void limit_count(Parser *parser, int count, Span span) {
 // let = "let" NAME { "," NAME } "=" expression
 static void parse_let(Parser *parser, Statement *let) {
     let->kind = STATEMENT_LET;
+    if (parser->token.kind == '(')
+        SYNTAX_ERROR(parser, parser->token.span, "unexpected '('\nwrite let a, b = f(x)");
     do {
         Span span = parser->token.span;
         const char *name = expect_name(parser, "a name");
@@ -58,6 +60,8 @@ static void parse_let(Parser *parser, Statement *let) {
                      "a 'let' takes the type of its value\nto choose one, cast: let %s = f32(...)",
                      let->names[0]);
     let->value = parse_assigned_value(parser);
+    if (parser->token.kind == ',')
+        SYNTAX_ERROR(parser, parser->token.span, "unexpected ','\ngive each value its own 'let'");
 }
 
 // A backslash keeps the quote or backslash after it.
@@ -70,17 +74,6 @@ static const char *string_value(Context *context, Span span) {
     return text;
 }
 
-// require = "require" expression [ "," STRING ]
-static void parse_require(Parser *parser, Statement *require) {
-    Context *context = parser->context;
-    require->kind = STATEMENT_REQUIRE;
-    require->value = parse_expression(parser);
-    require->message =
-        take_comma(parser)
-            ? string_value(context, expect(parser, TOKEN_STRING, "a message in quotes").span)
-            : format(context, "%s does not hold", quote(context, require->value->span));
-}
-
 // Whether a bracket comes next that holds a comma of its own.
 static bool at_tuple(const Parser *parser) {
     Token token = parser->token;
@@ -91,6 +84,20 @@ static bool at_tuple(const Parser *parser) {
         open += (token.kind == '(') - (token.kind == ')');
     }
     return false;
+}
+
+// require = "require" expression [ "," STRING ]
+static void parse_require(Parser *parser, Statement *require) {
+    Context *context = parser->context;
+    require->kind = STATEMENT_REQUIRE;
+    if (at_tuple(parser))
+        SYNTAX_ERROR(parser, parser->token.span,
+                     "'require' takes no brackets\nwrite require condition, \"text\"");
+    require->value = parse_expression(parser);
+    require->message =
+        take_comma(parser)
+            ? string_value(context, expect(parser, TOKEN_STRING, "a message in quotes").span)
+            : format(context, "%s does not hold", quote(context, require->value->span));
 }
 
 static void parse_result(Parser *parser, Statement *statement) {
@@ -151,6 +158,8 @@ static _Noreturn void fail_for_statement(Parser *parser) {
     if (parser->token.kind == TOKEN_NAME && scan_token(span.source, span.end).kind == '=')
         SYNTAX_ERROR(parser, span, "a value is named with 'let'\nwrite let %s = ...",
                      quote(parser->context, span));
+    if (parser->token.kind == TOKEN_CONST)
+        SYNTAX_ERROR(parser, span, "a 'const' stands outside functions\nhere, write 'let'");
     fail_expecting(parser, "'let', 'require' or 'return'");
 }
 

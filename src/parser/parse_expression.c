@@ -186,6 +186,11 @@ static Expr *parse_group(Parser *parser) {
     Span opening = open_list(parser, '(');
     Expr *expr = parse_expression(parser);
     close_bracket(parser, opening, "')'");
+    TypeRef type;
+    if (expr->kind == EXPR_NAME && parser->token.kind == TOKEN_NAME &&
+        find_type(parser, expr->text, &type))
+        SYNTAX_ERROR(parser, expr->span, "a type is not a value\nto cast, write %s(...)",
+                     expr->text);
     expr->span.start = opening.start;
     expr->span.end = parser->taken_end;
     return expr;

@@ -60,9 +60,17 @@ static _Noreturn void fail_to_settle(const Scope *scope, const Value *value, Typ
                    "%s is a float, where %s is needed\ncast the other side to a float type, or "
                    "drop the fraction with %s",
                    text, type_name(type), cast_text(scope, type, value->span));
-    TYPE_ERROR(scope, value->span, "%s does not fit %s\n%s holds %lld to %llu", text,
-               type_name(type), type_name(type), (long long)lowest_of(type),
-               (unsigned long long)highest_of(type));
+    // As with a hash's multiplier, or the mask -16, only the bits may be meant.
+    Constant bits;
+    bool has_bits =
+        is_number && number_as(value->number, integer_type(bits_of(type), !is_signed(type)), &bits);
+    refuse(scope, scope->promotes ? EW_ERROR_OVERFLOW : EW_ERROR_TYPE, value->span,
+           "%s does not fit %s\n%s holds %lld to %llu; compute in a wider type%s", text,
+           type_name(type), type_name(type), (long long)lowest_of(type),
+           (unsigned long long)highest_of(type),
+           has_bits ? format(context, ", or for the same bits write bitcast<%s>(%s)",
+                             type_name(type), quote(context, value->span))
+                    : "");
 }
 
 static Term *settle_number(const Scope *scope, const Value *value, Type type) {
@@ -79,6 +87,11 @@ static Term *settle_weak(const Scope *scope, const Value *value, Type type) {
         fail_to_settle(scope, value, type);
     return make_conversion(scope, is_float(type) ? TERM_CARRY : TERM_CAST, type,
                            is_float(type) ? WRAPPING : CHECKED, value->term, value->span);
+}
+
+static Term *settle_wide(const Scope *scope, const Value *value, Type type) {
+    Term *term = settle_op(scope, value, is_float(type) ? EW_F64 : default_type(value->leaning));
+    return settle_weak(scope, weak(scope, term), type);
 }
 
 static Term *settle_let(const Scope *scope, const Value *use, Type type) {
@@ -107,7 +120,7 @@ Term *settle(const Scope *scope, const Value *value, Type type) {
     case VALUE_TABLE: SOURCE_ERROR(scope, value->span, "a table is not a value");
     case VALUE_NUMBER: term = settle_number(scope, value, type); break;
     case VALUE_WEAK: term = settle_weak(scope, value, type); break;
-    case VALUE_OP: term = settle_op(scope, value, type); break;
+    case VALUE_OP: term = (value->is_wide ? settle_wide : settle_op)(scope, value, type); break;
     case VALUE_SELECT: term = settle_select(scope, value, type); break;
     case VALUE_CALL: term = settle_call(scope, value, type); break;
     case VALUE_LET: term = settle_let(scope, value, type); break;
@@ -143,8 +156,7 @@ static _Noreturn void fail_to_agree(const Scope *scope, const Value *a, const Va
                type_name(right), join(scope->context, casts, " and "));
 }
 
-Type common_type(const Scope *scope, Value *const *values, int count, TypeSet allowed,
-                 const char *verb, Span span) {
+Type common_type(const Scope *scope, Value *const *values, int count, const char *verb, Span span) {
     const Value *first = NULL;
     Type type = EW_NO_DTYPE;
     for (int i = 0; i < count; i++) {
@@ -158,9 +170,7 @@ Type common_type(const Scope *scope, Value *const *values, int count, TypeSet al
     }
     if (!type || !scope->promotes)
         return type;
-    type = promote_weakly(type, join_leanings(values, count, SET_ANY).preferred);
-    Type promoted = promote_into(type, allowed);
-    return promoted ? promoted : type;
+    return promote_weakly(type, join_leanings(values, count, SET_ANY).preferred);
 }
 
 Term *coerce(const Scope *scope, const Value *value, Type type, const char *what) {

@@ -84,6 +84,12 @@ static const char *habit_help(const Parser *parser) {
         return "\na kernel sees one element of each input, so there is no list or index";
     if (at_operator(parser, OP_FLOOR_DIV))
         return "\na comment starts with #";
+    if (at_word(parser, "as"))
+        return "\na cast is written f32(x)";
+    if (at_word(parser, "assert"))
+        return "\nwrite require condition, \"text\"";
+    if (at_word(parser, "def") || at_word(parser, "func") || at_word(parser, "function"))
+        return "\na definition looks like: kernel twice(x: f32) -> f32 { return 2 * x }";
     return "";
 }
 

@@ -93,6 +93,9 @@ struct Value {
     Leaning leaning;
     Span span;
     Term *term;
+    // Made of weak integers and a power, as 10 ** -k is, whose value may be no 64-bit integer. It
+    // is computed in f64 if its context is a float, and is otherwise like a VALUE_WEAK.
+    bool is_wide;
     union {
         Number number;
         const Expr *expr;
@@ -110,6 +113,10 @@ struct Value {
 
 static inline bool is_flexible(const Value *value) {
     return value->kind >= VALUE_NUMBER;
+}
+
+static inline bool is_weak(const Value *value) {
+    return value->kind == VALUE_WEAK || value->is_wide;
 }
 
 // terms.c
@@ -142,8 +149,7 @@ Type default_type(Leaning leaning);
 Term *settle(const Scope *scope, const Value *value, Type type);
 Term *settle_freely(const Scope *scope, const Value *value);
 // The type that the values share, or none if all are flexible. `verb` is for "cannot add".
-Type common_type(const Scope *scope, Value *const *values, int count, TypeSet allowed,
-                 const char *verb, Span span);
+Type common_type(const Scope *scope, Value *const *values, int count, const char *verb, Span span);
 // `what` is for "the condition is f32, not bool".
 Term *coerce(const Scope *scope, const Value *value, Type type, const char *what);
 Term *condition_of(const Scope *scope, const Value *value);
@@ -159,6 +165,8 @@ Value *infer_call(Scope *scope, const Expr *call);
 // A call with several results. `wanted` is NULL, or has a type or none for each.
 Term *infer_multiple(Scope *scope, const Expr *call, int count, const Type *wanted);
 Term *settle_call(const Scope *scope, const Value *call, Type type);
+// The type that a variable takes under promotion, for operands of `type`; or else `type`.
+Type promote_for(Context *context, const Definition *function, int variable, Type type);
 const Definition *function_named(const Scope *scope, const char *name, Span span);
 
 // builtins.c. NULL if no built-in has the call's name.

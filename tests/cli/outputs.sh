@@ -35,6 +35,9 @@ says 1 'No space' ew run two.ew x=old -o out/a.npy -o /dev/full
 says 2 'the same file' ew run two.ew x=old -o out/a.npy -o out/../out/a.npy
 with_little_room() (ulimit -f 8 && "$@")
 says 1 'File too large' with_little_room ew run fill value=1 --shape 100000 -o out/a.npy
+says 1 'its disk has' with_little_room ew run fill value=1 --shape 1000000000,1000000000 -o out/a.npy
+says 2 'named like a source' ew run two.ew x=old -o out/a.npy -o two.ew
+says 2 'named like a source' ew accuracy tanh --type f16 --plot two.ew
 ln -s loop loop
 says 1 'symbolic links' ew run add a=old b=1 -o loop
 untouched
@@ -62,3 +65,15 @@ for signal in TERM HUP; do
     gives $signal kill -l $?
     untouched
 done
+
+# The last file's place is taken while the command waits, so the others are taken back.
+echo 'kernel four(x: i8) -> (a: i8, b: i8, c: i8, d: i8) { return x + 1, x, x, x }' >four.ew
+ew run four.ew x=old -o out/a.npy -o out/b.npy -o first -o taken 2>message &
+command=$!
+for _ in {1..2000}; do compgen -G '.ew-*' >/dev/null && break || sleep 0.01; done
+mkdir taken
+holds cmp old <(timeout 20 cat first)
+wait $command
+gives 1 echo $?
+gives 'ew: error: cannot write taken: Is a directory' cat message
+untouched

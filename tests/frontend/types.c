@@ -226,7 +226,7 @@ ROWS(kernels_promote, KERNEL, true,
     ROW("sub", "a=weak i64 b=weak i64", "param i64 param i64 i64"),
     ROW("sqrt", "x=i32", "i32 f64"),
     ROW("sqrt", "x=f64 out=f32", "f64 f32"),
-    ROW("sqrt", "x=f64 out=i32", "!'out' is i32, but 'sqrt' needs f64"),
+    ROW("sqrt", "x=f64 out=i32", "!the result 'out' is f64, which cannot be stored as i32"),
     ROW("fill", "value=weak i64", "param i64 i64"))
 // clang-format on
 

@@ -265,3 +265,48 @@ def test_the_stubs_have_every_kernel_and_check_a_users_code(tmp_path, run_script
         "ewise.softshrink([1.0], treshold=0.3)  # type: ignore[call-arg]\n"
     )
     run_script("from mypy.main import main; main(args=['--strict', 'user.py'])")
+
+
+@pytest.mark.parametrize("k", [-3, 0, 7, 22, 70])
+@pytest.mark.parametrize("formula", ["x * 10**-k", "x / (2**k + 1)", "x * (1 - 2**k)"])
+def test_powers_of_python_integers_are_pythons(formula, k):
+    same(ewise.evaluate(formula, x=X, k=k), eval(formula, {"x": X, "k": k}))
+
+
+def test_powers_of_python_integers_stay_exact_beside_integers():
+    small = np.uint8([0, 200, 255])
+    same(ewise.evaluate("let size = 2**k; x & (size - 1)", x=small, k=8), small)
+    same(ewise.evaluate("x < 2**k", x=small, k=8), small < 256)
+    same(ewise.evaluate("saturating(u8(2**k))", k=9), np.uint8(255))
+    same(ewise.evaluate("x + 3**k", x=np.int64(1), k=39), np.int64(3**39 + 1))
+    with pytest.raises(OverflowError):
+        ewise.evaluate("x + 2**k", x=small, k=8)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int16, np.int64, np.float16])
+def test_div_has_the_type_of_numpys_divide(dtype):
+    a, b = np.array([1, 100], dtype), np.array([3, 7], dtype)
+    same(ewise.div(a, b), a / b)
+    same(ewise.evaluate("div(a, 3)", a=a), a / 3)
+
+
+def test_a_narrower_result_overflows_as_the_operation_does():
+    wide, narrow = np.int32([100]), np.zeros(1, np.int8)
+    same(ewise.evaluate("a + a", a=wide, out=narrow), np.int8([-56]))
+    same(ewise.evaluate("saturating(a + a)", a=wide, out=narrow), np.int8([127]))
+    for options in ({"out": narrow}, {"dtype": np.int8}):
+        with pytest.raises(OverflowError):
+            ewise.add(wide, wide, **options)
+    with pytest.raises(OverflowError):
+        ewise.mul(np.float32([300]), 300, dtype=np.float16)
+
+
+def test_common_mistakes_name_their_cure():
+    with pytest.raises(OverflowError, match="300 does not fit u8"):
+        ewise.evaluate("a + 300", a=np.uint8([1]))
+    with pytest.raises(TypeError, match=r"cast it with i32\("):
+        ewise.evaluate("a * 0.5", a=[1], dtype=np.int32)
+    with pytest.raises(SyntaxError, match="keeps the keyword shape="):
+        ewise.evaluate("x ** shape", x=X, shape=5)
+    with pytest.raises(ValueError, match="load reads a file"):
+        ewise.compile("act.ew")
