@@ -206,6 +206,7 @@ Value *infer_call(Scope *scope, const Expr *expr) {
     if (variable < 0 || call->types[variable])
         return typed(scope, finish_call(scope, call, NULL));
     call->leaning = leaning_of_variable(scope, call, variable);
+    call->is_wide = callee->variable_count == 1 && are_weak(call->operands, callee->argument_count);
     return call;
 }
 

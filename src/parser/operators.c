@@ -250,8 +250,7 @@ static Value *apply_to_flexible(const Scope *scope, Value *value) {
         return typed(scope, make_constant(scope, EW_BOOL, (Constant){result.integer}, value->span));
     }
     // Run-time numbers combine in their own wide types, as constants do, and stay weak.
-    if ((is_weak(a) && (is_weak(b) || b->kind == VALUE_NUMBER)) ||
-        (a->kind == VALUE_NUMBER && is_weak(b))) {
+    if (are_weak(value->operands, info->arity)) {
         Type type = default_type(value->leaning);
         if (is_integer(type) && op <= OP_NEG && value->overflow == WRAPPING)
             value->overflow = CHECKED;

@@ -19,6 +19,18 @@ Leaning join_leanings(Value *const *values, int count, TypeSet required) {
     return joined;
 }
 
+bool are_weak(Value *const *values, int count) {
+    bool any = false;
+    for (int i = 0; i < count; i++) {
+        if (!values[i] || values[i]->kind == VALUE_NUMBER)
+            continue;
+        if (!is_weak(values[i]))
+            return false;
+        any = true;
+    }
+    return any;
+}
+
 Type default_type(Leaning leaning) {
     static const Type ORDER[] = {EW_I64, EW_U64, EW_I32, EW_U32, EW_I16,  EW_U16, EW_I8,
                                  EW_U8,  EW_F64, EW_F32, EW_F16, EW_BF16, EW_BOOL};
@@ -90,7 +102,8 @@ static Term *settle_weak(const Scope *scope, const Value *value, Type type) {
 }
 
 static Term *settle_wide(const Scope *scope, const Value *value, Type type) {
-    Term *term = settle_op(scope, value, is_float(type) ? EW_F64 : default_type(value->leaning));
+    Type wide = is_float(type) ? EW_F64 : default_type(value->leaning);
+    Term *term = (value->kind == VALUE_CALL ? settle_call : settle_op)(scope, value, wide);
     return settle_weak(scope, weak(scope, term), type);
 }
 
@@ -122,7 +135,7 @@ Term *settle(const Scope *scope, const Value *value, Type type) {
     case VALUE_WEAK: term = settle_weak(scope, value, type); break;
     case VALUE_OP: term = (value->is_wide ? settle_wide : settle_op)(scope, value, type); break;
     case VALUE_SELECT: term = settle_select(scope, value, type); break;
-    case VALUE_CALL: term = settle_call(scope, value, type); break;
+    case VALUE_CALL: term = (value->is_wide ? settle_wide : settle_call)(scope, value, type); break;
     case VALUE_LET: term = settle_let(scope, value, type); break;
     }
     ascend(scope);

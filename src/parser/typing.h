@@ -93,8 +93,8 @@ struct Value {
     Leaning leaning;
     Span span;
     Term *term;
-    // Made of weak integers and a power, as 10 ** -k is, whose value may be no 64-bit integer. It
-    // is computed in f64 if its context is a float, and is otherwise like a VALUE_WEAK.
+    // A call or an integer power of weak numbers, as sqrt(k) and 10 ** -k are. It is computed in
+    // f64 if its context is a float, and is otherwise like a VALUE_WEAK.
     bool is_wide;
     union {
         Number number;
@@ -145,6 +145,8 @@ int add_let(const Scope *scope, Steps *steps, const Term *term, int count);
 
 // settle.c
 Leaning join_leanings(Value *const *values, int count, TypeSet required);
+// Whether all are numbers, and some known only at run time. NULL, for a default, is a number.
+bool are_weak(Value *const *values, int count);
 Type default_type(Leaning leaning);
 Term *settle(const Scope *scope, const Value *value, Type type);
 Term *settle_freely(const Scope *scope, const Value *value);

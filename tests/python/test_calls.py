@@ -310,3 +310,13 @@ def test_common_mistakes_name_their_cure():
         ewise.evaluate("x ** shape", x=X, shape=5)
     with pytest.raises(ValueError, match="load reads a file"):
         ewise.compile("act.ew")
+
+
+def test_calls_on_python_numbers_keep_their_range():
+    mass, boltzmann = 4.65e-26, 1.38e-23
+    actual = ewise.evaluate("x * sqrt(m * k)", x=X, m=mass, k=boltzmann)
+    same(actual, X * math.sqrt(mass * boltzmann))
+    same(ewise.evaluate("x * (exp(k) / exp(k - 1))", x=X, k=100), X * math.e)
+    same(ewise.evaluate("x * pow(2, k)", x=X, k=-1), X / 2)
+    same(ewise.evaluate("a + min(k, 2) + abs(n)", a=np.uint8([1]), k=1000, n=-4), np.uint8([7]))
+    same(ewise.evaluate("a + cast(k)", a=np.int8([1]), k=2.5), np.int8([3]))
