@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import reduce
 from itertools import accumulate, pairwise
 from math import factorial
 from typing import Any
@@ -82,47 +83,52 @@ def print_half(name: str, rate: float, share: float, reach: float, terms: int) -
     print_ratio(name, [share * c for c in top], bottom, 24, error)
 
 
-def tuned_piece(g: Function, low: float, high: float) -> list[float]:
-    """A centre, and a quartic about it whose first two coefficients lose nothing as f32."""
-    shares = (1 - np.cos(np.pi * (np.arange(5) + 0.5) / 5)) / 2
-    nodes = low + (high - low) * shares
-    values = np.array([float(g(mp.mpf(a))) for a in nodes])
+def single(values: Any) -> Any:
+    return values.astype(np.float32).astype(np.float64)
+
+
+def fit_piece(f: Function, low: float, high: float, degree: int) -> Polynomial:
+    """A polynomial of nearly least relative error. A piece that starts at 0 is exact there."""
+    nodes = low + (high - low) * (1 - np.cos(np.pi * (np.arange(40) + 0.5) / 40)) / 2
+    values = np.array([float(f(mp.mpf(a))) for a in nodes])
+    if low > 0:
+        return Polynomial.fit(nodes, values, degree, w=1 / values)
+    start = float(f(0))
+    rest = Polynomial.fit(nodes, (values - start) / nodes, degree - 1, w=nodes / values)
+    return Polynomial([start, *rest.convert().coef])
+
+
+def centred(piece: Polynomial, low: float, high: float, at_zero: float) -> list[float]:
+    """A centre, and the piece about it, whose first two coefficients lose nothing as f32.
+
+    The centre is near the piece's small end, so that little cancels. The value at 0 stays exact.
+    """
+    centres = single(low + (high - low) * np.linspace(0.72, 0.82, 100_001))
+    rows = [piece.deriv(n)(centres) / factorial(n) for n in range(piece.degree() + 1)]
+    lost = abs(rows[0] - single(rows[0])) + abs(rows[1] - single(rows[1])) * (high - low) / 4
     if low == 0:
-        rest = Polynomial.fit(nodes[1:], (values[1:] - float(g(0))) / nodes[1:], 3).convert()
-        return [0, float(g(0)), *rest.coef]
-    quartic = Polynomial.fit(nodes, values, 4)
-    tried = (low + high) / 2 + (high - low) * np.linspace(-0.05, 0.05, 100_001)
-    centres = tried.astype(np.float32).astype(np.float64)
-    rows = [quartic.deriv(n)(centres) / factorial(n) for n in range(5)]
-    lost = [abs(row - row.astype(np.float32)) for row in rows]
-    best = np.argmin(lost[0] + lost[1] * (high - low) / 2)
+        value = reduce(lambda total, row: single(single(row) - total * centres), rows[::-1], 0)
+        lost[value != at_zero] = np.inf
+    best = np.argmin(lost)
     return [centres[best], *(row[best] for row in rows)]
 
 
-def print_pieces(name: str, rate: float, share: float, density: float) -> None:
-    """log2(share erfc(a sqrt(rate))), in 32 pieces about the multiples of 1 / density."""
-
-    def g(a: Any) -> Any:
-        return mp.log(share * mp.erfc(a * mp.sqrt(rate)), 2)
-
-    rows = [tuned_piece(g, max(i - 0.5, 0) / density, (i + 0.5) / density) for i in range(32)]
-    print(f"const {name}_DENSITY = {density}")
-    for suffix, column in zip(["CENTRES", *"01234"], np.array(rows, np.float32).T, strict=True):
-        print_table(f"{name}_{suffix}", column)
-
-
-def print_octave() -> None:
-    """2^f = 1 + f P(f). The quartics' curvature takes f a little below -1/2."""
-    low = -0.555
-    top, _, _ = fit(
-        lambda a: mp.powm1(2, a + low) / (a + low),
-        lambda a: max(abs(a + low), 0.1) / 2 ** (a + low),
-        0.501 - low,
-        5,
-        0,
-    )
-    shifted = Polynomial([float(c) for c in top])(Polynomial([-low, 1]))
-    print_table("NORMAL_OCTAVE", shifted.coef.astype(np.float32))
+def print_body(name: str, tail: Function, step: int, degree: int = 8) -> None:
+    """Defines name(a): the tail in 16 pieces that narrow as it steepens, indexed by a^2 / step."""
+    edges = np.sqrt(np.maximum(np.arange(17) - 0.5, 0) * step)
+    start = float(tail(0))
+    rows = [centred(fit_piece(tail, a, b, degree), a, b, start) for a, b in pairwise(edges)]
+    print(f"const {name.upper()}_END = {np.floor(edges[-1] * 100) / 100}")
+    tables = [f"{name.upper()}_{suffix}" for suffix in ["CENTRES", *range(degree + 1)]]
+    for table, column in zip(tables, np.array(rows, np.float32).T, strict=True):
+        print_table(table, column)
+    centre, *terms = (f"_lookup<f32>({table}, i)" for table in tables)
+    print(f"fn {name}(a: f32) -> f32 {{")
+    print(f"    let i = bitcast<i32>(fma(a, a, {step} * rounding_shifter<f32>()))")
+    print(f"    let d = a - {centre}\n    let p{degree} = {terms[degree]}")
+    for n in reversed(range(degree)):
+        print(f"    let p{n} = fma(p{n + 1}, d, {terms[n]})")
+    print("    return p0\n}")
 
 
 for prefix, gaussian_rate, at_zero in ("ERFC", 1.0, 1.0), ("NORMAL", 0.5, 0.5):
@@ -131,6 +137,5 @@ for prefix, gaussian_rate, at_zero in ("ERFC", 1.0, 1.0), ("NORMAL", 0.5, 0.5):
     print_half(f"{prefix}_F16", gaussian_rate, at_zero, narrow, 3)
     print_divisor(f"{prefix}_F32", gaussian_rate, narrow, 24, 4)
     print_divisor(f"{prefix}_F64", gaussian_rate, wide, 53, 9)
-print_pieces("ERFC_LOG", 1, 1, 3.0625)
-print_pieces("NORMAL_LOG", 0.5, 0.5, 2.15625)
-print_octave()
+print_body("erfc_body", mp.erfc, 2)
+print_body("normal_body", lambda a: mp.ncdf(-a), 4)
