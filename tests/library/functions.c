@@ -73,6 +73,15 @@ static bool holds(Type type, long double value) {
 
 static void check_exact_cases(Trial *trial) {
     Type type = trial->type;
+    double default_param = trial->batch.param;
+    trial->batch.param = -1;
+    expect_exactly(trial, "celu", -1000, 0, -INFINITY);
+    expect_exactly(trial, "celu", round_to(type, -1e30), 0, -INFINITY);
+    expect_exactly(trial, "celu", -INFINITY, 0, -INFINITY);
+    trial->batch.param = INFINITY;
+    expect_exactly(trial, "softshrink", INFINITY, 0, 0);
+    expect_exactly(trial, "softshrink", -INFINITY, 0, 0);
+    trial->batch.param = default_param;
     for (size_t i = 0; i < sizeof EXACT_CASES / sizeof *EXACT_CASES; i++)
         expect_exactly(trial, EXACT_CASES[i].name, round_to(type, EXACT_CASES[i].x[0]),
                        EXACT_CASES[i].x[1], round_to(type, EXACT_CASES[i].result));

@@ -62,7 +62,10 @@ static Fault fault_of(const Trial *trial, const Expected *expected, double got, 
         return FAULT_RANGE;
     if (expected->special && !isnan(got) && got != round_to(trial->type, expected->want))
         return FAULT_SPECIAL;
-    return got == 0 && !signbit(got) != !signbit(expected->want) ? FAULT_ZERO_SIGN : FAULT_COUNT;
+    if (got != 0 || !signbit(got) == !signbit(expected->want))
+        return FAULT_COUNT;
+    // Where the result cancels, the bound itself reaches past zero.
+    return expected->unit > ulp_at(trial->type, expected->want) ? FAULT_COUNT : FAULT_ZERO_SIGN;
 }
 
 static void note(Finding *finding, const double *x, double got, long double want, double error) {
