@@ -31,7 +31,7 @@ def stub(kernel: Any) -> str:
     definition = kernel._definition
     parameters = [
         f"{name}: {'SupportsFloat' if role == 'param' else 'Any'}{' = ...' if default else ''}"
-        for name, role, _, default in definition.arguments
+        for name, role, _, default, _ in definition.arguments
     ]
     result = "Any" if kernel.nout == 1 else f"tuple[{', '.join(['Any'] * kernel.nout)}]"
     head = f"def {definition.name}({', '.join([*parameters, OPTIONS])}) -> {result}:"

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._code import CODES
 
 Array = np.ndarray[Any, Any]
 PLAIN_ITEMS = {float, int, bool}
+NUMPY_DTYPES = {code: np.dtype(name) for name, code in CODES.items() if name != "bfloat16"}
 
 
 def refuse_richer_arrays(value: Any, name: str) -> None:
@@ -66,7 +68,18 @@ def adopt_dlpack(value: Any) -> Array:
     return _core.from_dlpack(capsule, False)
 
 
-def adopt(value: Any, argument: str | None) -> Array:
+def adopt_list(items: Any, name: str, kernel: _core.Kernel | None) -> Array:
+    """A list has no dtype, so it takes its argument's where that is fixed and of no lower kind."""
+    array = np.asarray(items)
+    for argument in kernel._definition.arguments if kernel else ():
+        if argument.name == name and (dtype := NUMPY_DTYPES.get(argument.code)) is not None:
+            kinds = {"b": "b", "f": "biuf"}.get(dtype.kind, "biu")
+            if array.dtype.kind in kinds or array.size == 0:
+                return np.array(array.tolist(), dtype).reshape(array.shape)  # refuses to wrap
+    return array
+
+
+def adopt(value: Any, argument: str | None, kernel: _core.Kernel | None) -> Array:
     """An array over the value's own memory, where it has any. `argument` is None for an output."""
     name = argument or "out"
     torch = sys.modules.get("torch")
@@ -84,9 +97,9 @@ def adopt(value: Any, argument: str | None) -> Array:
     except (TypeError, BufferError):
         if hasattr(value, "__dlpack__"):
             return adopt_dlpack(value)
-    if argument and (
-        isinstance(value, list | tuple | range | int | float) or hasattr(value, "__array__")
-    ):
+    if argument and isinstance(value, list | tuple | range):
+        return adopt_list(value, argument, kernel)
+    if argument and (isinstance(value, int | float) or hasattr(value, "__array__")):
         return np.asarray(value)
     wanted = "an array, a list or a number" if argument else "an array to write to"
     raise TypeError(f"'{name}' is a {type(value).__name__}; pass {wanted}")

@@ -22,6 +22,7 @@ class Argument(NamedTuple):
     role: str  # "input", "param" or "output"
     variable: str | None
     default: str | None
+    code: int  # of its type, or 0 where that is not fixed
 
 
 class Definition(NamedTuple):

@@ -37,7 +37,7 @@ def set_threads(count: int, /) -> int:
 
 def connect(
     specialise: Callable[[Kernel | str, tuple[str, ...], bytes, Any], object],
-    adopt: Callable[[Any, str | None], NDArray[Any]],
+    adopt: Callable[[Any, str | None, Kernel | None], NDArray[Any]],
     present: Callable[[NDArray[Any], tuple[Any, ...], Any], Any],
     /,
 ) -> None:
@@ -47,7 +47,7 @@ def parse(name: str, source: str, /) -> object: ...
 def parse_expression(text: str, operands: tuple[tuple[str, int], ...], /) -> object: ...
 def signatures(
     module: object, /
-) -> list[tuple[str, str, str, list[tuple[str, str, str | None, str | None]]]]:
+) -> list[tuple[str, str, str, list[tuple[str, str, str | None, str | None, int]]]]:
     """Each kernel's name, declaration, doc and arguments. None is the library."""
 
 def compile(

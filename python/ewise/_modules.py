@@ -29,7 +29,7 @@ def signature_of(definition: Definition) -> Signature:
     names = {argument.name for argument in definition.arguments}
     may_default = True
     kind: Any = Parameter.POSITIONAL_OR_KEYWORD
-    for name, _, _, default in reversed(definition.arguments):
+    for name, _, _, default, _ in reversed(definition.arguments):
         may_default &= default is not None
         if keyword.iskeyword(name):
             kind = Parameter.POSITIONAL_ONLY
@@ -51,7 +51,7 @@ def make_kernel(definition: Definition) -> Kernel:
         definition.name,
         [
             (name, default is not None, role == "param" and variable in settled)
-            for name, role, variable, default in arguments
+            for name, role, variable, default, _ in arguments
         ],
     )
     kernel.__qualname__ = definition.name

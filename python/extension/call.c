@@ -65,7 +65,8 @@ static bool read_array(Call *call, int i, PyObject *value, PyObject *name) {
         array = PyArray_FromScalar(value, NULL);
     } else {
         call->is_foreign = true;
-        array = PyObject_CallFunctionObjArgs(hooks.adopt, value, name, NULL);
+        PyObject *kernel = call->request->kernel ? call->request->kernel : Py_None;
+        array = PyObject_CallFunctionObjArgs(hooks.adopt, value, name, kernel, NULL);
     }
     if (!(call->arrays[i] = (PyArrayObject *)array))
         return false;

@@ -90,8 +90,8 @@ static PyObject *describe(const ew_signature *signature) {
         const ew_argument *argument = &signature->arguments[i];
         const char *variable =
             argument->variable < 0 ? NULL : signature->variables[argument->variable].name;
-        list = append(list, Py_BuildValue("sszz", argument->name, ROLES[argument->role], variable,
-                                          argument->default_text));
+        list = append(list, Py_BuildValue("sszzi", argument->name, ROLES[argument->role], variable,
+                                          argument->default_text, (int)argument->dtype));
     }
     return Py_BuildValue("sssN", signature->name, signature->text, signature->doc, list);
 }

@@ -320,3 +320,13 @@ def test_calls_on_python_numbers_keep_their_range():
     same(ewise.evaluate("x * pow(2, k)", x=X, k=-1), X / 2)
     same(ewise.evaluate("a + min(k, 2) + abs(n)", a=np.uint8([1]), k=1000, n=-4), np.uint8([7]))
     same(ewise.evaluate("a + cast(k)", a=np.int8([1]), k=2.5), np.int8([3]))
+
+
+def test_a_list_takes_a_fixed_type():
+    scale = ewise.compile("kernel k(x: f32, n: u8) -> f32 { return x * f32(n) }").k
+    same(scale([0.1, 2], range(1, 3)), np.float32([0.1, 4]))
+    same(scale([[]], []), np.float32([[]]))
+    with pytest.raises(OverflowError):
+        scale([1], [256])
+    with pytest.raises(TypeError, match="needs u8"):
+        scale([1], [0.5])
