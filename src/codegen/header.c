@@ -3,6 +3,7 @@
 
 #include "dtype.h"
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
@@ -24,6 +25,20 @@ static const char TAKEN[] =
 static const char *const POSIX_PREFIXES[] = {"d_",  "ifa_", "ifc_", "ifr_",   "s6_",
                                              "sa_", "si_",  "st_",  "sched_", "sigev_"};
 
+// The system's types that a default prefix and a kernel's name could spell. Others that end in _t,
+// such as heat_delta_t, are the user's.
+static const char *const SYSTEM_TYPES[] = {
+    "int[0-9]*_t", "uint[0-9]*_t", "*int_fast*_t", "*int_least*_t", "*intptr_t", "*intmax_t",
+    "size_t",      "ssize_t",      "ptrdiff_t",    "max_align_t",   "wchar_t",   "char[0-9]*_t",
+    "nullptr_t",   "float_t",      "double_t",     "time_t",        "clock_t",   "pthread_*t"};
+
+static bool is_system_type(const char *name) {
+    for (size_t i = 0; i < sizeof SYSTEM_TYPES / sizeof *SYSTEM_TYPES; i++)
+        if (fnmatch(SYSTEM_TYPES[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
 static bool is_identifier(const char *name) {
     return strspn(name, LOWER UPPER "_") > 0 && !name[strspn(name, LOWER UPPER "_0123456789")];
 }
@@ -31,8 +46,6 @@ static bool is_identifier(const char *name) {
 // Needs an identifier.
 static bool is_taken(const char *name) {
     size_t length = strlen(name);
-    if (length > 2 && strcmp(name + length - 2, "_t") == 0)
-        return true;
     for (const char *at = TAKEN; (at = strstr(at, name)); at++)
         if (at[-1] == ' ' && at[length] == ' ')
             return true;
@@ -53,7 +66,7 @@ const char *symbol_fault(const char *symbol) {
         return "a C name has only letters, digits and _, and does not start with a digit";
     if (symbol[0] == '_' && strspn(symbol + 1, UPPER "_") > 0)
         return "C reserves names that start with __, or with _ and a capital";
-    if (is_taken(symbol))
+    if (is_taken(symbol) || is_system_type(symbol))
         return "C or C++ has its own use for that name";
     if (is_in_c_library(symbol))
         return "the C library has a symbol of that name";
@@ -65,7 +78,8 @@ static bool is_safe_name(const char *name) {
     for (size_t i = 0; i < sizeof POSIX_PREFIXES / sizeof *POSIX_PREFIXES; i++)
         if (strncmp(name, POSIX_PREFIXES[i], strlen(POSIX_PREFIXES[i])) == 0)
             return false;
-    return is_identifier(name) && strchr(LOWER, name[0]) && !strstr(name, "__") && !is_taken(name);
+    return is_identifier(name) && strchr(LOWER, name[0]) && !strstr(name, "__") &&
+           fnmatch("*_t", name, 0) != 0 && !is_taken(name);
 }
 
 // The length of the character at `at`, or 0 for what compilers warn of even in a comment: control

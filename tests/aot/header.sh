@@ -58,3 +58,7 @@ for name in class errno exp write size_t; do
     echo "kernel $name(x: f32) -> f32 { return x }" >taken.ew
     says 2 "$name" ew build taken.ew --prefix '' -o taken.o
 done
+
+echo 'kernel delta_t(x: f32) -> f32 { return x }' >heat.ew
+holds ew build heat.ew -o heat.o
+holds grep -q 'int heat_delta_t(' heat.h
