@@ -30,21 +30,39 @@ static Value permute_avx512(Backend *b, Slice table, Value index) {
         NO_TYPES, VALUES(low, index, table_register(b, table, lanes_of(index), as)));
 }
 
+// Each 64-bit index's low word, twice.
+static Value index_twice(Backend *b, Value index) {
+    int count = 2 * lanes_of(index);
+    Value words = BUILD(b, BitCast, index, vector_type(b, EW_U32, count)), order[8];
+    for (int i = 0; i < count; i++)
+        order[i] = i32(b, i & ~1);
+    return BUILD(b, ShuffleVector, words, words, LLVMConstVector(order, count));
+}
+
 // The indices of the two 32-bit halves of each 64-bit entry.
 static Value index_halves(Backend *b, Value index) {
-    int lanes = lanes_of(index);
-    Value words = BUILD(b, BitCast, index, vector_type(b, EW_U32, 2 * lanes)), order[8];
-    for (int i = 0; i < 2 * lanes; i++)
-        order[i] = i32(b, i & ~1);
-    words = BUILD(b, ShuffleVector, words, words, LLVMConstVector(order, 2 * lanes));
-    return BUILD(b, Or, BUILD(b, Add, words, words),
-                 BUILD(b, BitCast, splat_bits(b, EW_U64, 1ULL << 32, lanes), LLVMTypeOf(words)));
+    Value words = index_twice(b, index), odd = splat_bits(b, EW_U64, 1ULL << 32, lanes_of(index));
+    return BUILD(b, Or, BUILD(b, Add, words, words), BUILD(b, BitCast, odd, LLVMTypeOf(words)));
 }
 
 static Value permute_avx2(Backend *b, Slice table, Value words) {
     bool in_lane = table.count * DTYPES[table.type].size <= 16;
     return call_intrinsic(b, in_lane ? "llvm.x86.avx.vpermilvar.ps.256" : "llvm.x86.avx2.permps",
                           NO_TYPES, VALUES(table_register(b, table, 0, EW_F32), words));
+}
+
+// Eight 64-bit entries are a register of low words and a register of high words.
+static Value permute_avx2_by_words(Backend *b, Slice table, Value index) {
+    uint64_t low[8], high[8];
+    Value words = index_twice(b, index), order[8];
+    for (int i = 0; i < 8; i++) {
+        low[i] = (uint32_t)table.bits[i];
+        high[i] = table.bits[i] >> 32;
+        order[i] = i32(b, i % 2 ? 8 + i : i);
+    }
+    Value lows = permute_avx2(b, (Slice){low, 8, EW_U32}, words);
+    Value highs = permute_avx2(b, (Slice){high, 8, EW_U32}, words);
+    return BUILD(b, ShuffleVector, lows, highs, LLVMConstVector(order, 8));
 }
 
 static Value permute_neon(Backend *b, Slice table, Value words) {
@@ -68,6 +86,9 @@ static int bytes_per_permute(const Backend *b) {
 
 static Value permute(Backend *b, Slice table, Value index) {
     int lanes = lanes_of(index), width = bits_of(table.type);
+    LLVMTypeRef type = vector_type(b, table.type, lanes);
+    if (b->target->isa == AVX2 && width == 64 && table.count == 8)
+        return BUILD(b, BitCast, permute_avx2_by_words(b, table, index), type);
     if (table.count * DTYPES[table.type].size > bytes_per_permute(b)) {
         Slice low = {table.bits, table.count / 2, table.type}, high = low;
         high.bits += low.count;
@@ -84,7 +105,7 @@ static Value permute(Backend *b, Slice table, Value index) {
     else
         entries = (b->target->isa == AVX2 ? permute_avx2 : permute_neon)(
             b, table, width == 64 ? index_halves(b, index) : index);
-    return BUILD(b, BitCast, entries, vector_type(b, table.type, lanes));
+    return BUILD(b, BitCast, entries, type);
 }
 
 static Value permute_register(Backend *b, Node *node, const Value *index) {
