@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+// LLVM takes about 20 microseconds for each node, and the passes recurse along chains.
+enum { MOST_NODES = 500000, DEEPEST = 100000 };
+
 typedef union {
     float value;
     uint32_t bits;
@@ -68,7 +71,13 @@ Node *intern(Graph *g, struct Node node) {
         // NOLINTNEXTLINE(*NullDereference): a leaf has arity 0
         node.varies |= node.in[i]->varies;
         node.inputs |= node.in[i]->inputs;
+        node.depth = node.in[i]->depth >= node.depth ? node.in[i]->depth + 1 : node.depth;
     }
+    if (g->count >= MOST_NODES || node.depth > DEEPEST)
+        fail(g->context, EW_ERROR_SOURCE, NOWHERE,
+             "the kernel needs more than %d machine operations, or %d in one chain\n"
+             "split it into several kernels",
+             MOST_NODES, DEEPEST);
     if (node.code == N_REPEAT) // Its state varies only inside it.
         node.varies = node.inputs != 0;
     node.tame_nan = has_tame_nan(&node);

@@ -91,6 +91,7 @@ struct Node {
     Node *in[3];
     uint64_t bits; // of a constant: a float's encoding, or an integer extended by its sign
     const Entries *table;
+    int depth;       // the longest chain of operands below it
     int id;          // above those of its operands
     bool varies;     // from one element to the next
     bool tame_nan;   // if these bits are an f32 NaN, its low 16 bits are zero

@@ -23,8 +23,8 @@ typedef struct {
     Traits traits;
 } Request;
 
-// The entry lives in the context's arena, and may point into the module. Its size after inlining
-// is within the limit, so that later stages need no limit of their own.
+// The entry lives in the context's arena, and may point into the module. Its size and depth after
+// inlining are within the limits.
 const Entry *check_entry(Context *context, const Request *request);
 
 // Fails for an operand that the C API does not allow.

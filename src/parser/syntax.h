@@ -10,7 +10,7 @@ enum {
     MAX_NAME_LENGTH = 128,
     MAX_NUMBER_LENGTH = 1200, // enough to write out any f64 exactly
     MAX_DEPTH = 10000,        // of operators, brackets and calls inside each other, after inlining
-    MAX_TERMS = 200000,       // after inlining
+    MAX_TERMS = 2000000,      // after inlining
     MAX_VARIABLES = 16,
 };
 

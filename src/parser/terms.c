@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 // Folded constants make no terms, so the work of checking has a limit of its own.
-enum { MAX_WORK = 5 * MAX_TERMS };
+enum { MAX_WORK = MAX_TERMS / 2 };
 
 typedef struct {
     Term term;

@@ -135,12 +135,30 @@ static void a_very_long_body_gives_its_sum_and_its_first_failure(void **state) {
     ew_module_free(module);
 }
 
+// Each helper calls the one before twice, so the last is a chain of 2^17 additions.
+static void too_long_a_chain_is_refused(void **state) {
+    (void)state;
+    char source[2000], *end = source;
+    end += sprintf(end, "fn g0(x: i16) -> i16 { return x + x }\n");
+    for (int i = 1; i <= 17; i++)
+        end += sprintf(end, "%s g%d(x: i16) -> i16 { return g%d(g%d(x)) }\n",
+                       i < 17 ? "fn" : "kernel", i, i - 1, i - 1);
+    ew_module *module = NULL;
+    ew_kernel *kernel = NULL;
+    ew_error error;
+    assert_int_equal(ew_parse("chain.ew", source, end - source, &module, NULL), EW_OK);
+    assert_int_equal(ew_compile(module, NULL, NULL, &kernel, &error), EW_ERROR_SOURCE);
+    assert_non_null(strstr(error.message, "100000 in one chain"));
+    ew_module_free(module);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_length_stays_within_its_arrays),
         cmocka_unit_test(the_callers_rounding_mode_is_ignored_and_kept),
         cmocka_unit_test(a_require_on_params_is_tested_for_no_elements),
         cmocka_unit_test(a_very_long_body_gives_its_sum_and_its_first_failure),
+        cmocka_unit_test(too_long_a_chain_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -19,7 +19,8 @@ static const Shape SHAPES[] = {
     {BODY "return ", "-", "", "x0 }", 1000000, "nested more than 10000 deep"},
     {BODY "return 1", " + x0 * (1", ")", "}", 2000, NULL},
     {BODY, "let x@ = x` * 2\n", "", "return x0 }", 60000, NULL},
-    {BODY, "let x@ = x` * 2\n", "", "return x0 }", 70000, "more than 200000 terms"},
+    {BODY "return x0", " + sin(@ * x0)", "", "}", 2000, NULL},
+    {BODY "return x0", " + sin(@ * x0)", "", "}", 9000, "more than 2000000 terms"},
     {"", "# A line of 32 bytes, all told.\n", "", "\n", 65536, "limited to 2 MiB"},
     {"const ", "a", "", " = 1", 129, "limited to 128 characters"},
     {"const A = 0.", "3", "", "", 1199, "limited to 1200 characters"},
@@ -31,7 +32,7 @@ static const Shape SHAPES[] = {
     {"const C0 = sqrt(2)\n", "const C@ = C` + C`\n", "", BODY "return C100 }", 100, NULL},
     {BODY "let s0 = select(x0 < 0, 1, 2)\n", "let s@ = s` * s`\n", "", "return s100 }", 100, NULL},
     {"fn g0(x: f32) -> f32 { return x }\n", "fn g@(x: f32) -> f32 { return g`(g`(x)) }\n", "", "",
-     100, "more than 200000 terms"},
+     100, "more than 2000000 terms"},
     // Chains through names.
     {"fn g0(x: f32) -> f32 { return x }\n", "fn g@(x: f32) -> f32 { return g`(x) }\n", "", "",
      20000, "nested more than 10000 deep"},
