@@ -26,7 +26,7 @@ typedef enum {
     DO_STORE,         // `node` to `operand`
 } Action;
 
-enum { MOST_PARTS = 8, MOST_PHASES = 8 };
+enum { MOST_PARTS = 6, MOST_PHASES = 4 };
 
 typedef struct {
     struct Instruction *items;

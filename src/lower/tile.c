@@ -1,8 +1,6 @@
 // Chooses how many lanes a vector has, and how many vectors the main loop interleaves.
 #include "lower/loop.h"
 
-#include <stdlib.h>
-
 // Past this the edge loop is about as fast, so it does everything.
 enum { LONGEST_MAIN = 1200 };
 
@@ -70,7 +68,7 @@ typedef struct {
 } Shape;
 
 typedef struct {
-    int work, lookups;
+    int work, lookups, divisions, watches;
     int by_two, by_three; // the registers that one part carries, with that many phases
     bool even;            // its narrowings want parts in pairs
 } Body;
@@ -81,6 +79,8 @@ typedef struct {
 static Shape shape_for_32_registers(Body b) {
     if (b.by_two > 6 && b.by_three > 12)
         return (Shape){2, 3};
+    if (b.work < 15 && b.divisions && !b.watches && !b.even) // a short body with a long wait
+        return (Shape){2, 4};
     if (b.work < 15 || (b.work < 20 && b.lookups > 3))
         return (Shape){4, 2};
     if (b.even)
@@ -98,9 +98,12 @@ static Shape shape_for_16_registers(Body b) {
 static Shape best_shape(Loop *loop, const Machine *machine, bool even) {
     Body body = {work_in(&loop->main), .even = even};
     for (int i = 0; i < loop->main.count; i++) {
-        if (loop->main.items[i].action == DO_REPEAT)
+        const Instruction *it = &loop->main.items[i];
+        if (it->action == DO_REPEAT)
             return (Shape){1, 1};
-        body.lookups += loop->main.items[i].node->code == N_LOOKUP;
+        body.lookups += it->node->code == N_LOOKUP;
+        body.divisions += it->node->code == N_DIV;
+        body.watches += !defines(it) && it->action != DO_STORE;
     }
     if (body.work < 7)
         return (Shape){4, 1};
@@ -131,8 +134,6 @@ void choose_tile(Loop *loop, const Machine *machine) {
     }
     delay_until_needed(loop);
     Shape shape = best_shape(loop, machine, pairs);
-    if (getenv("EW_PARTS")) // TUNING
-        shape = (Shape){atoi(getenv("EW_PARTS")), getenv("EW_S") ? atoi(getenv("EW_S")) : 1};
     loop->parts = shape.parts;
     cut_into_phases(loop, registers_alive(loop, machine), shape.phases);
     if (shape.parts % 2 == 0)
