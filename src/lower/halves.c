@@ -53,8 +53,10 @@ static Node *extreme(const Narrower *n, bool least, Node *a, Node *b) {
     return choose(g, op2(g, N_LT, bound, largest), bitcast(g, EW_I16, largest), result);
 }
 
-// NULL unless the type holds the constant exactly.
+// NULL unless it is a constant that the type holds exactly.
 static Node *exact_bits(const Narrower *n, Node *node) {
+    if (!is_constant(node))
+        return NULL;
     double size = fabs(real_of(node));
     int sign = (int)(node->bits >> 16) & 0x8000, fraction_bits = DTYPES[n->type].precision - 1;
     if (!isfinite(size))
@@ -68,6 +70,35 @@ static Node *exact_bits(const Narrower *n, Node *node) {
 
 static Node *narrow(Narrower *n, Node *node);
 
+// A side of a comparison. An invariant may lie between two halves, and then has the ranks of both.
+typedef struct {
+    Node *bits, *below, *above;
+} Side;
+
+static Side side_of(Narrower *n, Node *node) {
+    Graph *g = n->g;
+    if (node->varies || exact_bits(n, node)) {
+        Node *bits = narrow(n, node);
+        return bits ? (Side){bits, rank(n, bits), rank(n, bits)} : (Side){0};
+    }
+    Node *nearest = pack(g, n->type, node), *back = unpack(g, n->type, nearest);
+    Node *bits = bitcast(g, EW_I16, nearest), *at = rank(n, bits), *one = constant(n, 1);
+    return (Side){bits, choose(g, op2(g, N_LT, node, back), op2(g, N_SUB, at, one), at),
+                  choose(g, op2(g, N_LT, back, node), op2(g, N_ADD, at, one), at)};
+}
+
+static Node *compare(Narrower *n, Node *node) {
+    Graph *g = n->g;
+    Side a = side_of(n, node->in[0]), b = side_of(n, node->in[1]);
+    if (!n->possible)
+        return NULL;
+    Node *holds = node->code == N_LT   ? op2(g, N_LT, a.below, b.above)
+                  : node->code == N_LE ? op2(g, N_LE, a.above, b.below)
+                                       : op2(g, N_AND, op2(g, N_EQ, a.below, b.below),
+                                             op2(g, N_EQ, a.above, b.above));
+    return op2(g, N_AND, holds, op2(g, N_AND, is_number(n, a.bits), is_number(n, b.bits)));
+}
+
 static Node *narrow_float(Narrower *n, Node *node, Node **x) {
     Graph *g = n->g;
     Node *sign = constant(n, 0x8000);
@@ -77,11 +108,6 @@ static Node *narrow_float(Narrower *n, Node *node, Node **x) {
     case N_COPYSIGN: return op2(g, N_OR, magnitude(n, x[0]), op2(g, N_AND, x[1], sign));
     case N_MIN:
     case N_MAX: return extreme(n, node->code == N_MIN, x[0], x[1]);
-    case N_LT:
-    case N_LE:
-    case N_EQ:
-        return op2(g, N_AND, op2(g, node->code, rank(n, x[0]), rank(n, x[1])),
-                   op2(g, N_AND, is_number(n, x[0]), is_number(n, x[1])));
     case N_TO_F16:
     case N_TO_BF16:
         return node->code == (n->type == EW_F16 ? N_TO_F16 : N_TO_BF16) ? bitcast(g, EW_U16, x[0])
@@ -96,6 +122,8 @@ static Node *rewrite(Narrower *n, Node *node) {
         return exact_bits(n, node);
     if (!node->varies || node->code == N_ARGUMENT)
         return bits_of(node->type) <= 16 ? node : NULL;
+    if (node->type == EW_BOOL && node->in[0]->type == EW_F32)
+        return compare(n, node);
     Node *x[3];
     for (int i = 0; i < 3; i++)
         x[i] = i < arity(node) ? narrow(n, node->in[i]) : node;
@@ -111,7 +139,10 @@ static Node *rewrite(Narrower *n, Node *node) {
         return narrow_float(n, node, x);
     if (bits_of(node->type) > 16 || node->code >= N_RARE)
         return NULL;
-    return intern(g, (Node){node->code, node->type, .in = {x[0], x[1], x[2]}});
+    struct Node rebuilt = {.code = node->code, .type = node->type};
+    for (int i = 0; i < arity(node) && i < 3; i++)
+        rebuilt.in[i] = x[i];
+    return intern(g, rebuilt);
 }
 
 static Node *narrow(Narrower *n, Node *node) {

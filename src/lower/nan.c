@@ -40,9 +40,11 @@ bool has_tame_nan(Node *node) {
         for (int i = 0; i < node->table->count; i++)
             all &= is_tame(node->table->bits[i]);
         return all;
-    case N_MIN: // Of two values that vary, x86 joins the bits of a NaN and a number.
-    case N_MAX:
-        return node->type == EW_F32 && a->tame_nan && is_constant(b) && isfinite(real_of(b));
+    case N_MIN:
+    case N_MAX: // Of two floats that vary, x86 joins the bits of a NaN and a number.
+        if (node->type != EW_F32)
+            return a->tame_nan && b->tame_nan;
+        return a->tame_nan && is_constant(b) && isfinite(real_of(b));
     case N_ARGUMENT:
     case N_STATE:
     case N_FROM_F16: return false;

@@ -37,7 +37,7 @@ static bool can_wait(const Orderer *o, const Instruction *it) {
             return false;
         held = other ? other : held;
     }
-    return is_free(it) || (it->action == DO_COMPUTE && (CODE_INFO[it->node->code].cost <= 2));
+    return is_free(it) || (it->action == DO_COMPUTE && CODE_INFO[it->node->code].cost <= 2);
 }
 
 static void append(Orderer *o, const Instruction *it) {

@@ -131,7 +131,7 @@ void print_loop(FILE *out, const Loop *loop, const Checks *checks) {
     const char *titles[] = {
         "on entry",
         "hoisted, if n > 0",
-        format(g->context, "main loop, i += %d: %d interleaved x %d lanes, in %d phases",
+        format(g->context, "main loop, i += %d: %d interleaved x %d lanes, pipelined %d deep",
                loop->parts * loop->lanes, loop->parts, loop->lanes, loop->phases),
         format(g->context, "edge loop, i += %d: %d lanes, masked", loop->lanes, loop->lanes),
     };

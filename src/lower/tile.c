@@ -75,7 +75,7 @@ typedef struct {
 
 // Eight or more vectors in flight hide the latency of a long body, unless what the phases carry
 // drives its tables out of the registers. The bounds are fitted to timings of the library and of
-// fused formulas on a Zen 5 core, where they come within about 3% of each kernel's best shape.
+// fused formulas on a Zen 5 core.
 static Shape shape_for_32_registers(Body b) {
     if (b.by_two > 6 && b.by_three > 12)
         return (Shape){2, 3};

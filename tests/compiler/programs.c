@@ -149,6 +149,21 @@ static void sign_and_order(Program *p, ew_dtype type) {
     }
 }
 
+// A bound computed from a param may lie between two values of a half type.
+static void comparisons_with_a_bound(Program *p, ew_dtype type) {
+    const Expr *a = argument(p, "input", type), *b = argument(p, "param", type);
+    const Expr *third = apply(p, "/", WRAP, b, add(p, (Expr){"literal", type, .literal.real = 3}));
+    const Expr *near =
+        apply(p, "*", WRAP, b, add(p, (Expr){"literal", type, .literal.real = 1 + 0x1p-14}));
+    const Expr *bounds[] = {b, third, near};
+    for (int k = 0; k < 2 * COUNT(bounds); k++)
+        for (int i = 0; i < COUNT(COMPARISONS); i++) {
+            const Expr *bound = bounds[k / 2];
+            output(p, add(p, (Expr){COMPARISONS[i], EW_BOOL,
+                                    .in = {k % 2 ? a : bound, k % 2 ? bound : a}}));
+        }
+}
+
 static void all_casts(Program *p, ew_dtype type) {
     const Expr *a = argument(p, "input", type);
     for (ew_dtype to = EW_BOOL; to <= EW_F64; to++) {
@@ -223,6 +238,8 @@ void make_program(Program *p, int number) {
     } else if (to < 0 && type != EW_BOOL && (!is_real(type) || op < FLOAT_CHECKABLE)) {
         const Expr *a = argument(p, "input", type);
         output(p, apply(p, CHECKABLE[op], CHECK, a, argument(p, "input", type)));
+    } else if (op == FLOAT_CHECKABLE && is_real(type)) {
+        comparisons_with_a_bound(p, type);
     } else if (to >= 0 && to < TYPE_COUNT) {
         output(p, add(p, (Expr){"cast", EW_BOOL + to, CHECK, .in = {argument(p, "input", type)}}));
     } else if (to >= TYPE_COUNT && kind < KINDS) {
