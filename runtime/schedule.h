@@ -6,7 +6,7 @@
 
 // Work is the time that one core takes, in units of ew_kernel.cost: about 200 to the nanosecond.
 enum {
-    WORK_PER_BYTE = 2,          // read or written, from L2
+    WORK_PER_BYTE = 3,          // read or written, from L3, as at the sizes where threads pay
     WORK_PER_THREAD = 10000000, // waking a thread costs the caller up to a twentieth of this
     WORK_FOR_STAGES = 200000,   // less does not repay the planning of stages
     STREAM_BYTES = 48 << 20,    // operands as large as this do not stay in the cache
