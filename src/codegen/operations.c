@@ -28,11 +28,10 @@ static Value emit_float_tool(Backend *b, Node *node, const Value *x) {
         const char *name;
         int vectors, immediate;
     } TOOLS[] = {
-        [N_SCALE] = {"mask.scalef", 2, NONE},      [N_EXPONENT] = {"mask.getexp", 1, NONE},
-        [N_MANTISSA] = {"mask.getmant", 1, 12},    [N_CENTRED_MANTISSA] = {"mask.getmant", 1, 15},
-        [N_REDUCE] = {"mask.reduce", 1, QUIET},    [N_FRACTION] = {"mask.reduce", 1, QUIET | 1},
-        [N_MIN_MAGNITUDE] = {"mask.range", 2, 10}, [N_MAX_MAGNITUDE] = {"mask.range", 2, 11},
-        [N_ROUGH_RECIPROCAL] = {"rcp14", 1, NONE}, [N_ROUGH_RSQRT] = {"rsqrt14", 1, NONE},
+        [N_SCALE] = {"mask.scalef", 2, NONE},         [N_EXPONENT] = {"mask.getexp", 1, NONE},
+        [N_MANTISSA] = {"mask.getmant", 1, 12},       [N_REDUCE] = {"mask.reduce", 1, QUIET},
+        [N_FRACTION] = {"mask.reduce", 1, QUIET | 1}, [N_MIN_MAGNITUDE] = {"mask.range", 2, 10},
+        [N_MAX_MAGNITUDE] = {"mask.range", 2, 11},    [N_ROUGH_RSQRT] = {"rsqrt14", 1, NONE},
     };
     Value function = intrinsic(b,
                                format(b->context, "llvm.x86.avx512.%s.%s.512",
@@ -175,12 +174,10 @@ Value emit_operation(Backend *b, Node *node, const Value *x) {
     case N_SCALE:
     case N_EXPONENT:
     case N_MANTISSA:
-    case N_CENTRED_MANTISSA:
     case N_REDUCE:
     case N_FRACTION:
     case N_MIN_MAGNITUDE:
     case N_MAX_MAGNITUDE:
-    case N_ROUGH_RECIPROCAL:
     case N_ROUGH_RSQRT: return per_register(b, node, x, emit_float_tool);
     case N_CONVERT: return emit_conversion(b, node->in[0]->type, node->type, x[0]);
     case N_BITCAST: return BUILD(b, BitCast, x[0], type);

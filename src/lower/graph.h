@@ -41,12 +41,10 @@
     CODE(SCALE, "scale", 2, 1, false)                                                              \
     CODE(EXPONENT, "exponent", 1, 1, false)                                                        \
     CODE(MANTISSA, "mantissa", 1, 1, false)                                                        \
-    CODE(CENTRED_MANTISSA, "mantissa.centred", 1, 1, false)                                        \
     CODE(REDUCE, "reduce", 2, 1, false)                                                            \
     CODE(FRACTION, "fraction", 1, 1, false)                                                        \
     CODE(MIN_MAGNITUDE, "min.magnitude", 2, 1, true)                                               \
     CODE(MAX_MAGNITUDE, "max.magnitude", 2, 1, true)                                               \
-    CODE(ROUGH_RECIPROCAL, "reciprocal.rough", 1, 1, false)                                        \
     CODE(ROUGH_RSQRT, "rsqrt.rough", 1, 1, false)                                                  \
     CODE(CONVERT, "convert", 1, 1, false) /* float to integer: only for values that fit */         \
     CODE(BITCAST, "bitcast", 1, 0, false)                                                          \

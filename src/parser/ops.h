@@ -43,12 +43,10 @@
     OP(SCALE, "_scale", "scaling", 2, SET_FLOAT, false)                                            \
     OP(EXPONENT, "_exponent", "exponent", 1, SET_FLOAT, false)                                     \
     OP(MANTISSA, "_mantissa", "mantissa", 1, SET_FLOAT, false)                                     \
-    OP(CENTRED_MANTISSA, "_centred_mantissa", "mantissa", 1, SET_FLOAT, false)                     \
     OP(REDUCE, "_reduce", "reduction", 2, SET_FLOAT, false)                                        \
     OP(FRACTION, "_fraction", "fraction", 1, SET_FLOAT, false)                                     \
     OP(MIN_MAGNITUDE, "_min_magnitude", "minimum", 2, SET_FLOAT, false)                            \
     OP(MAX_MAGNITUDE, "_max_magnitude", "maximum", 2, SET_FLOAT, false)                            \
-    OP(ROUGH_RECIPROCAL, "_rough_reciprocal", "reciprocal", 1, SET_FLOAT, false)                   \
     OP(ROUGH_RSQRT, "_rough_rsqrt", "square root", 1, SET_FLOAT, false)                            \
     OP(KNOWN, "_known", "compile-time test", 1, SET_BOOL, true)
 
