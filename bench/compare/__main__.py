@@ -66,6 +66,8 @@ def parse_arguments() -> argparse.Namespace:
     filtered = any(getattr(options, name) for name in ("rows", "types", *OVERRIDES))
     if options.save and filtered:
         parser.error("--save takes whole suites: leave out the other lists")
+    if options.save and "avx512" not in LEVELS:
+        parser.error("--save needs a CPU with AVX-512, since the page has both levels")
     options.suites = options.suites or (["table"] if filtered else suites)
     return options
 

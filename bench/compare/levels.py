@@ -5,6 +5,7 @@ import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 from unittest.mock import patch
 
 from cases import Setting
@@ -25,6 +26,9 @@ LEVELS = {
         "NUMBA_CPU_FEATURES": "",
     },
 }
+if "avx512vl" not in Path("/proc/cpuinfo").read_text():
+    del LEVELS["avx512"]
+WIDEST = next(iter(LEVELS))
 
 
 def environment(level: str, threads: int) -> dict[str, str]:

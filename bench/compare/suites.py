@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from cases import SPECIALS
 from contenders import CONTENDERS
+from levels import LEVELS, WIDEST
 from rows import ROWS, Row
 
 PAST_CACHE = 1 << 24
@@ -20,7 +21,7 @@ class Suite:
     """Runs every combination of its lists. The command's filters have the same names."""
 
     rows: list[Row]
-    levels: tuple[str, ...] = ("avx512",)
+    levels: tuple[str, ...] = (WIDEST,)
     threads: tuple[int, ...] = (1,)
     sizes: tuple[int, ...] = (65536,)
     data: tuple[str, ...] = ("plain",)
@@ -41,7 +42,7 @@ PRONE_TO_CLIFFS = pick(
     "erf:f32 asinh:f32 gelu:f32 sigmoid:f64 swiglu:f32"
 )
 SUITES = {
-    "table": Suite(ROWS, levels=("avx512", "avx2")),
+    "table": Suite(ROWS, levels=tuple(LEVELS)),
     "sizes": Suite(
         TYPICAL, sizes=(16, 2048, 16384, 65536, PAST_CACHE), contenders=tuple(CONTENDERS)
     ),
