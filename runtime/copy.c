@@ -18,9 +18,23 @@ VECTOR_INLINE void copy_evenly(char *restrict to, const char *restrict from, int
         memcpy(to + i * size, from + i * step * size, size);
 }
 
+// No shuffle here crosses lanes, as the compiler's do.
+VECTOR_INLINE Vector load_every_other(const char *from, int size) {
+    return evens(load_lanes(from, 2 * LANE), load_lanes(from + LANE, 2 * LANE), size);
+}
+
+// The last element has no gap after it that may be read, so the last vector ends one short of it.
+VECTOR_INLINE void copy_every_other(char *to, const char *from, int64_t length, int size) {
+    int64_t last = (length - 1) * size;
+    for (int64_t at = 0; at < last - VECTOR; at += VECTOR)
+        store(to + at, load_every_other(from + 2 * at, size));
+    store(to + last - VECTOR, load_every_other(from + 2 * (last - VECTOR), size));
+    memcpy(to + last, from + 2 * last, size);
+}
+
 VECTOR_INLINE void copy_line(char *to, const char *from, Axis x, int size) {
-    if (x.to == size && x.from == 2 * size) {
-        copy_evenly(to, from, x.length, 2, size);
+    if (x.to == size && x.from == 2 * size && x.length > VECTOR / size) {
+        copy_every_other(to, from, x.length, size);
     } else if (x.to == size && x.from == 3 * size) {
         copy_evenly(to, from, x.length, 3, size);
     } else if (x.to == size && x.from == 4 * size) {

@@ -30,6 +30,17 @@ VECTOR_INLINE Vector zip(Vector a, Vector b, int high, int size) {
     }
 }
 
+// In each lane, the even elements of a, then those of b.
+VECTOR_INLINE Vector evens(Vector a, Vector b, int size) {
+    Vector low = size == 1 ? _mm256_set1_epi16(0xff) : _mm256_set1_epi32(0xffff);
+    switch (size) {
+    case 1: return _mm256_packus_epi16(a & low, b & low);
+    case 2: return _mm256_packus_epi32(a & low, b & low);
+    case 4: return (Vector)_mm256_shuffle_ps((__m256)a, (__m256)b, _MM_SHUFFLE(2, 0, 2, 0));
+    default: return _mm256_unpacklo_epi64(a, b);
+    }
+}
+
 #else
 #include <arm_neon.h>
 
@@ -52,6 +63,15 @@ VECTOR_INLINE Vector zip(Vector a, Vector b, int high, int size) {
     case 2: return ZIP(uint16x8_t, u16);
     case 4: return ZIP(uint32x4_t, u32);
     default: return ZIP(uint64x2_t, u64);
+    }
+}
+
+VECTOR_INLINE Vector evens(Vector a, Vector b, int size) {
+    switch (size) {
+    case 1: return vuzp1q_u8(a, b);
+    case 2: return (Vector)vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b);
+    case 4: return (Vector)vuzp1q_u32((uint32x4_t)a, (uint32x4_t)b);
+    default: return (Vector)vuzp1q_u64((uint64x2_t)a, (uint64x2_t)b);
     }
 }
 

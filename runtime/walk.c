@@ -7,7 +7,8 @@
 #include "copy.h"
 
 enum {
-    TILE_BYTES = 16 << 10, // all the buffers of a tile, which stay in L1
+    TILE_BYTES = 16 << 10,   // all the buffers of a tile, which stay in L1
+    PATTERN_BYTES = 8 << 10, // when they only repeat a pattern, which the rest would push out of L1
     TRANSPOSE_BYTES =
         256 << 10,  // when an operand is transposed; past the cache, 1.5 times as fast as 64 KiB
     TILE_ROWS = 32, // at most
@@ -110,10 +111,10 @@ static void choose_rows(Walk *walk) {
     }
 }
 
-// Whether every buffer holds the same for each row of a tile.
-static bool rows_share_buffers(const Walk *walk) {
+// Whether what every buffer holds stays the same along dimension d.
+static bool buffers_repeat(const Walk *walk, int d) {
     for (int i = 0; i < walk->nest->count; i++)
-        if (is_copied(&walk->tracks[i]) && walk->nest->operands[i].stride[walk->row_rank] != 0)
+        if (is_copied(&walk->tracks[i]) && walk->nest->operands[i].stride[d] != 0)
             return false;
     return true;
 }
@@ -165,7 +166,8 @@ static void choose_tile(Walk *walk, int buffered_bytes) {
         return;
     }
     bool transposed = walk->mode.transposes && align_transpose(walk);
-    int64_t room = (transposed ? TRANSPOSE_BYTES : TILE_BYTES) / buffered_bytes;
+    int64_t bytes = buffers_repeat(walk, walk->row_rank - 1) ? PATTERN_BYTES : TILE_BYTES;
+    int64_t room = (transposed ? TRANSPOSE_BYTES : bytes) / buffered_bytes;
     room = larger(room, larger(walk->inner, ROW_MULTIPLE));
     int64_t rows = smaller(whole[1], transposed ? TRANSPOSE_ROWS : TILE_ROWS);
     int64_t length = larger(larger(transposed ? room / rows : room, ROW_MULTIPLE) / walk->inner, 1);
@@ -173,7 +175,7 @@ static void choose_tile(Walk *walk, int buffered_bytes) {
     walk->length = smaller(length > multiple ? length & -multiple : length, whole[0]);
     walk->rows = 1;
     bool whole_rows = walk->length == whole[0];
-    if ((whole_rows || !walk->mode.in_order) && rows_share_buffers(walk))
+    if ((whole_rows || !walk->mode.in_order) && buffers_repeat(walk, walk->row_rank))
         walk->rows = rows;
     else if (whole_rows || transposed)
         walk->rows = smaller(room / (walk->inner * walk->length), rows);
