@@ -248,14 +248,34 @@ Value load_edge(Memory *m, int operand) {
                     VALUES(address_of(m, operand, 0), m->active, LLVMConstNull(type)), 1));
 }
 
-void store_edge(Memory *m, int operand, Value value) {
+static void store_masked(Memory *m, Value value, Value address) {
+    call_masked(m->b, "llvm.masked.store", LLVMTypeOf(value), m->b->pointer,
+                VALUES(value, address, m->active), 2);
+}
+
+// AVX2's masked store is microcode on a Zen 3, so whole vectors go around it.
+static void store_masked_if_partial(Memory *m, Value value, Value address) {
     Backend *b = m->b;
+    Label part = new_label(b, "edge.part"), whole = new_label(b, "edge.whole");
+    Label after = new_label(b, "edge.stored");
+    branch_seldom(b, is_partial(m), part, whole);
+    move_to(b, part);
+    store_masked(m, value, address);
+    LLVMBuildBr(b->builder, after);
+    move_to(b, whole);
+    store_to(b, value, address, 1);
+    LLVMBuildBr(b->builder, after);
+    move_to(b, after);
+}
+
+void store_edge(Memory *m, int operand, Value value) {
     value = to_stored(m, operand, value);
-    if (can_mask(m, operand))
-        call_masked(b, "llvm.masked.store", LLVMTypeOf(value), b->pointer,
-                    VALUES(value, address_of(m, operand, 0), m->active), 2);
+    if (!can_mask(m, operand))
+        store_to(m->b, value, whole_vector_at(m, operand), 1);
+    else if (m->b->target->isa == AVX2)
+        store_masked_if_partial(m, value, address_of(m, operand, 0));
     else
-        store_to(b, value, whole_vector_at(m, operand), 1);
+        store_masked(m, value, address_of(m, operand, 0));
 }
 
 void end_edge(Memory *m) {
