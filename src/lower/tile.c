@@ -69,6 +69,7 @@ typedef struct {
 
 typedef struct {
     int work, lookups, divisions, watches;
+    int waits;            // float arithmetic and other operations that take several cycles
     int by_two, by_three; // the registers that one part carries, with that many phases
     bool even;            // its narrowings want parts in pairs
 } Body;
@@ -88,11 +89,20 @@ static Shape shape_for_32_registers(Body b) {
     return b.lookups > 5 || b.by_three > 10 || b.work > 60 ? (Shape){2, 3} : (Shape){3, 3};
 }
 
+// A body with no latency to hide is up to a third faster without phases, on a Zen 3 core.
 static Shape shape_for_16_registers(Body b) {
+    if (!b.waits && !b.even)
+        return (Shape){3, 1};
     if (b.even || (b.work > 43 && b.lookups <= 2))
         return b.by_two > 7 ? (Shape){2, 2} : (Shape){4, 2};
     int phases = b.work > 26 && b.by_three <= 8 ? 3 : 2;
     return (Shape){b.lookups > 1 || b.by_two > 5 ? 2 : 3, phases};
+}
+
+static bool has_latency(Node *node) {
+    Code code = node->code;
+    return CODE_INFO[code].cost > 1 || code == N_MUL || code == N_FMA || code == N_LOOKUP ||
+           (is_float(node->type) && (code == N_ADD || code == N_SUB));
 }
 
 static Shape best_shape(Loop *loop, const Machine *machine, bool even) {
@@ -103,6 +113,7 @@ static Shape best_shape(Loop *loop, const Machine *machine, bool even) {
             return (Shape){1, 1};
         body.lookups += it->node->code == N_LOOKUP;
         body.divisions += it->node->code == N_DIV;
+        body.waits += has_latency(it->node);
         body.watches += !defines(it) && it->action != DO_STORE;
     }
     if (body.work < 7)
