@@ -66,8 +66,8 @@ def parse_arguments() -> argparse.Namespace:
     filtered = any(getattr(options, name) for name in ("rows", "types", *OVERRIDES))
     if options.save and filtered:
         parser.error("--save takes whole suites: leave out the other lists")
-    if options.save and "avx512" not in LEVELS:
-        parser.error("--save needs a CPU with AVX-512, since the page has both levels")
+    if options.save and "avx512" not in LEVELS and options.suites != ["table"]:
+        parser.error("without AVX-512, --save needs --suites table: the page's others use it")
     options.suites = options.suites or (["table"] if filtered else suites)
     return options
 
@@ -85,8 +85,8 @@ def narrowed(suite: Suite, options: argparse.Namespace) -> Suite:
     return dataclasses.replace(suite, **changes)
 
 
-def run(suite: Suite) -> Iterator[Result]:
-    for level, threads in itertools.product(suite.levels, suite.threads):
+def run(suite: Suite, level: str) -> Iterator[Result]:
+    for threads in suite.threads:
         with closing(Worker(level, threads)) as worker:
             for size, data in itertools.product(suite.sizes, suite.data):
                 # Threads get equal parts, of whole cache lines.
@@ -98,6 +98,23 @@ def run(suite: Suite) -> Iterator[Result]:
                     result = Result(row, setting, timings)
                     print(results.line(result), flush=True)
                     yield result
+
+
+def publish(parts: dict[str, str], save: bool) -> None:
+    print(f"\n{next(iter(parts.values()))}", flush=True)
+    if save:
+        report.rewrite(PAGE, parts)
+
+
+def run_level(name: str, suite: Suite, level: str, save: bool) -> list[str]:
+    """Returns what was wrong with ew's results."""
+    found = list(run(suite, level))
+    publish(report.sections(name, found), save)
+    if save:
+        results.write(ROOT / "bench" / "results" / f"{name}-{level}.csv", found)
+    if save and (name, level) == ("table", "avx512"):  # matplotlib is slow to import
+        importlib.import_module("chart").draw(PAGE.with_suffix(".svg"), found)
+    return [f"{r.row.name} {r.row.dtype}: ew {r.fault}" for r in found if r.fault]
 
 
 def run_script(words: list[str], build: Path) -> bool:
@@ -115,22 +132,13 @@ def main() -> str | None:
         if name in SCRIPTS:
             if not run_script(SCRIPTS[name], options.build.resolve()):
                 faults.append(f"the {name} suite failed")
-            continue
-        if name in LATENCIES:
-            parts = {name: LATENCIES[name]()}
+        elif name in LATENCIES:
+            publish({name: LATENCIES[name]()}, options.save)
         else:
             suite = narrowed(SUITES[name], options)
-            found = list(run(suite))
-            parts = report.sections(name, found)
-            if "ew" in suite.contenders:
-                faults += [f"{r.row.name} {r.row.dtype}: ew {r.fault}" for r in found if r.fault]
-            if options.save:
-                results.write(ROOT / "bench" / "results" / f"{name}.csv", found)
-            if options.save and name == "table":  # matplotlib is slow to import
-                importlib.import_module("chart").draw(PAGE.with_suffix(".svg"), found)
-        print(f"\n{next(iter(parts.values()))}", flush=True)
-        if options.save:
-            report.rewrite(PAGE, parts)
+            for level in suite.levels:
+                wrong = run_level(name, suite, level, options.save)
+                faults += wrong if "ew" in suite.contenders else []
     return "\n".join(dict.fromkeys(faults)) or None
 
 

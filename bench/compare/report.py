@@ -13,7 +13,6 @@ from native import PEERS
 from results import Result, show_ratio, show_ulp
 from rows import FLOATS
 
-LEVEL_NAMES = {"avx512": "AVX-512", "avx2": "AVX2"}
 FULL, HALF = ("f32", "f64"), ("f16", "bf16")
 
 
@@ -123,22 +122,20 @@ def grid(
     return markdown(["", *columns], ([r, *(cells.get((r, c), "") for c in columns)] for r in rows))
 
 
-def by_type(results: list[Result], level: str) -> str:
-    found = [r for r in results if r.setting.level == level and r.row.group != "memory"]
+def by_type(results: list[Result]) -> str:
+    found = [result for result in results if result.row.group != "memory"]
     return grid(found, lambda r: r.row.dtype, with_error, lambda r: r.row.name)
 
 
 def memory(results: list[Result]) -> str:
-    cells: dict[str, dict[str, list[str]]] = {}
+    cells: dict[str, list[str]] = {}
     for result in results:
         if result.row.group == "memory":
             name = result.row.name + " (integers)" * (
                 result.row.is_call and result.row.dtype not in FLOATS
             )
-            levels = cells.setdefault(name, {level: [] for level in LEVEL_NAMES})
-            levels[result.setting.level].append(f"{result.row.dtype} {marked(result)}")
-    rows = ([name, *map(", ".join, levels.values())] for name, levels in cells.items())
-    return markdown(["", *LEVEL_NAMES.values()], rows)
+            cells.setdefault(name, []).append(f"{result.row.dtype} {marked(result)}")
+    return markdown(["", "To the bare loop"], ([name, ", ".join(c)] for name, c in cells.items()))
 
 
 def calls(result: Result) -> str:
@@ -160,15 +157,19 @@ def setup() -> str:
 
 
 def sections(suite: str, results: list[Result]) -> dict[str, str]:
-    """The page's generated parts that come from a suite. The first is printed too."""
+    """The page's generated parts, from a suite at one level. The first is printed too."""
 
     def size(result: Result) -> str:
         return f"{result.setting.size:,}"
 
     match suite:
         case "table":
-            parts = {"summary": summary(results), "memory": memory(results), "setup": setup()}
-            return parts | {level: by_type(results, level) for level in LEVEL_NAMES}
+            level = results[0].setting.level
+            return {
+                f"{level} summary": f"{summary(results)}\n\n{setup()}",
+                f"{level} rows": by_type(results),
+                f"{level} memory": memory(results),
+            }
         case "sizes":
             return {suite: grid(results, size, versus), "calls": grid(results, size, calls)}
         case "threads":
